@@ -13,7 +13,8 @@ target_compile_features(deadeye_health_proto PUBLIC cxx_std_20)
 target_include_directories(deadeye_health_proto SYSTEM PUBLIC "${generated}")
 target_link_libraries(deadeye_health_proto PUBLIC protobuf::libprotobuf)
 
-add_library(deadeye_grpc STATIC aim_service.cc grpc_transport.cc health_service.cc poller.cc)
+add_library(deadeye_grpc STATIC
+  aim_service.cc call.cc grpc_transport.cc health_service.cc poller.cc)
 deadeye_target(deadeye_grpc)
 target_link_libraries(deadeye_grpc
   PUBLIC deadeye_runtime

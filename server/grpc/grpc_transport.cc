@@ -4,6 +4,9 @@
 #include <chrono>
 #include <deque>
 #include <limits>
+#include <memory>
+#include <utility>
+#include <vector>
 
 #include "deadeye/server/grpc/aim_service.h"
 #include "deadeye/server/grpc/health_service.h"
@@ -99,15 +102,15 @@ class GrpcTransport final : public Transport {
     int port = 0;
     builder.AddListeningPort(address_.ToString(), Credentials(runtime.security.tls()), &port);
     builder.RegisterService(&aim_).RegisterService(&health_);
-    for (int i = 0; i < runtime.options.threads; ++i) {
-      pollers_.emplace_back(runtime, builder.AddCompletionQueue());
-    }
+    std::vector<std::unique_ptr<grpc::ServerCompletionQueue>> queues(runtime.options.threads);
+    for (auto& queue : queues) queue = builder.AddCompletionQueue();
     server_ = builder.BuildAndStart();
     if (server_ == nullptr) {
       return absl::UnavailableError("gRPC cannot listen there; --log_level=debug shows why");
     }
     address_.SetPort(port);
-    for (Poller& poller : pollers_) {
+    for (auto& queue : queues) {
+      Poller& poller = pollers_.emplace_back(runtime, *server_, std::move(queue));
       aim_.ServeOn(poller);
       health_.ServeOn(poller);
       poller.Start();

@@ -1,8 +1,11 @@
 #include "deadeye/server/grpc/health_service.h"
 
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "deadeye/server/grpc/call.h"
 #include "grpc/health/v1/health.pb.h"
-#include "grpcpp/support/async_stream.h"
-#include "grpcpp/support/async_unary_call.h"
 
 namespace deadeye::server {
 namespace {
@@ -13,15 +16,10 @@ constexpr char kHealthServiceName[] = "grpc.health.v1.Health";
 constexpr int kCheck = 0;
 constexpr int kWatch = 1;
 
-bool AsksAboutThisServer(grpc::ByteBuffer& message) {
+bool AsksAboutThisServer(std::string_view message) {
   constexpr size_t kMaxRequestBytes = 1'024;  // Anyone may ask, so parse little.
-  if (message.Length() > kMaxRequestBytes) {
-    message.Clear();
-    return false;
-  }
-  grpc::Slice storage;
   grpc::health::v1::HealthCheckRequest request;
-  return request.ParseFromString(std::string(Flatten(message, storage))) &&
+  return message.size() <= kMaxRequestBytes && request.ParseFromString(std::string(message)) &&
          (request.service().empty() || request.service() == kAimServiceName);
 }
 
@@ -29,48 +27,40 @@ Response::ServingStatus StatusOf(const Runtime& runtime) {
   return runtime.lifecycle.stopping() ? Response::NOT_SERVING : Response::SERVING;
 }
 
-grpc::ByteBuffer ToResponse(Response::ServingStatus status) {
+std::string ToResponse(Response::ServingStatus status) {
   Response response;
   response.set_status(status);
-  return ToMessage(response.SerializeAsString());
+  return response.SerializeAsString();
 }
 
 class CheckCall final : public Call {
  public:
-  CheckCall(RawService& service, Poller& poller) : Call(poller), service_(service) {
-    service.RequestAsyncUnary(kCheck, &context(), &message_, &responder_, poller.queue(),
-                              poller.queue(), Expect(Event::kStarted));
-  }
+  CheckCall(Poller& poller, const RawService::Method& method) : Call(poller, method) {}
 
  private:
   void OnStarted() override {
-    new CheckCall(service_, poller());
-    if (AsksAboutThisServer(message_)) {
-      responder_.Finish(ToResponse(StatusOf(runtime())), grpc::Status::OK,
-                        Expect(Event::kFinished));
-    } else {
-      responder_.FinishWithError({grpc::StatusCode::NOT_FOUND, "service: is not known here"},
-                                 Expect(Event::kFinished));
+    new CheckCall(poller(), method());
+    const std::optional<std::string_view> message = TakeMessage();
+    if (!message) return Close(NoMessageError());
+    if (!AsksAboutThisServer(*message)) {
+      return Close(absl::NotFoundError("service: is not known here"));
     }
+    Close(absl::OkStatus(), ToResponse(StatusOf(runtime())));
   }
-
-  RawService& service_;
-  grpc::ByteBuffer message_;
-  grpc::ServerAsyncResponseWriter<grpc::ByteBuffer> responder_{&context()};
 };
 
 // Reports each change, until the client cancels or the connection closes.
 class WatchCall final : public Call {
  public:
-  WatchCall(RawService& service, Poller& poller) : Call(poller), service_(service) {
-    service.RequestAsyncServerStreaming(kWatch, &context(), &message_, &writer_, poller.queue(),
-                                        poller.queue(), Expect(Event::kStarted));
-  }
+  WatchCall(Poller& poller, const RawService::Method& method) : Call(poller, method) {}
 
  private:
   void OnStarted() override {
-    new WatchCall(service_, poller());
-    known_ = AsksAboutThisServer(message_);
+    new WatchCall(poller(), method());
+    const std::optional<std::string_view> message = TakeMessage();
+    if (!message) return Close(NoMessageError());
+    known_ = AsksAboutThisServer(*message);
+    WatchClient();
     SubscribeToShutdown();
     Report();
   }
@@ -87,12 +77,9 @@ class WatchCall final : public Call {
     if (!can_write_ || status == reported_) return;
     can_write_ = false;
     reported_ = status;
-    writer_.Write(ToResponse(status), Expect(Event::kWritten));
+    Write(ToResponse(status));
   }
 
-  RawService& service_;
-  grpc::ByteBuffer message_;
-  grpc::ServerAsyncWriter<grpc::ByteBuffer> writer_{&context()};
   Response::ServingStatus reported_ = Response::UNKNOWN;
   bool known_ = false;
   bool can_write_ = true;
@@ -101,13 +88,13 @@ class WatchCall final : public Call {
 }  // namespace
 
 HealthService::HealthService() {
-  Add(kHealthServiceName, "Check", Kind::NORMAL_RPC);
-  Add(kHealthServiceName, "Watch", Kind::SERVER_STREAMING);
+  Add(kHealthServiceName, "Check", Method::NORMAL_RPC);
+  Add(kHealthServiceName, "Watch", Method::SERVER_STREAMING);
 }
 
 void HealthService::ServeOn(Poller& poller) {
-  new CheckCall(*this, poller);
-  new WatchCall(*this, poller);
+  new CheckCall(poller, method(kCheck));
+  new WatchCall(poller, method(kWatch));
 }
 
 }  // namespace deadeye::server

@@ -4,46 +4,21 @@
 
 namespace deadeye::server {
 
-Call::Call(Poller& poller) : poller_(poller) {
-  ++poller_.calls_;
-  context_.AsyncNotifyWhenDone(Tag(Event::kDone));
-}
-
-Call::~Call() {
+Poller::Client::~Client() {
   if (subscribed_) poller_.subscribers_.erase(this);
   // Each call starts its successor, so none is left only when the server has shut down. Closing
   // the queue any sooner would abort a call that still has an operation to start.
-  if (--poller_.calls_ == 0) poller_.queue_->Shutdown();
+  if (--poller_.clients_ == 0) poller_.queue_->Shutdown();
 }
 
-void Call::SubscribeToShutdown() {
+void Poller::Client::SubscribeToShutdown() {
   subscribed_ = true;
   poller_.subscribers_.insert(this);
 }
 
-void Call::Handle(Event event, bool ok) {
-  switch (event) {
-    case Event::kStarted:
-      if (!ok) break;
-      Expect();  // kDone comes only for a call that has started.
-      OnStarted();
-      break;
-    case Event::kRead:
-      OnRead(ok);
-      break;
-    case Event::kWritten:
-      OnWritten(ok);
-      break;
-    case Event::kFinished:
-      break;
-    case Event::kDone:
-      done_.store(true, std::memory_order_relaxed);
-      break;
-  }
-}
-
-Poller::Poller(Runtime& runtime, std::unique_ptr<grpc::ServerCompletionQueue> queue)
-    : runtime_(runtime), queue_(std::move(queue)) {}
+Poller::Poller(Runtime& runtime, grpc::Server& server,
+               std::unique_ptr<grpc::ServerCompletionQueue> queue)
+    : runtime_(runtime), server_(server.c_server()), queue_(std::move(queue)) {}
 
 void Poller::AnnounceShutdown() {
   shutdown_alarm_.Set(queue_.get(), gpr_now(GPR_CLOCK_MONOTONIC), &shutdown_alarm_);
@@ -54,12 +29,10 @@ void Poller::Run() {
   bool ok = false;
   while (queue_->Next(&tag, &ok)) {
     if (tag == &shutdown_alarm_) {
-      for (Call* const call : subscribers_) call->OnShutdown();
-      continue;
+      for (Client* const client : subscribers_) client->OnShutdown();
+    } else {
+      static_cast<Event*>(tag)->Handle(ok);
     }
-    const auto [call, event] = *static_cast<Call::EventTag*>(tag);
-    call->Handle(event, ok);
-    if (--call->expected_ == 0) delete call;
   }
 }
 

@@ -46,6 +46,7 @@ void Dispatcher::Run(Job& job, const Request& request) {
   }
   if (request.after_shutdown) return Finish(job, ShuttingDownError());
   metrics_.Add(Metrics::Gauge::kWorkerCalls, 1);
+  job.WillWait();
   Enqueue(job, Lane::kMedium);
 }
 

@@ -27,6 +27,9 @@ class Job {
   // again after an error.
   virtual absl::Status Abandoned() const = 0;
 
+  // Called on the transport's thread, before a request is left to a worker.
+  virtual void WillWait() {}
+
   // Called once for each request, from any thread.
   virtual void Finish(absl::StatusOr<api::Reply> reply) = 0;
 

@@ -86,6 +86,14 @@ def test_a_compressed_request_is_understood(server):
     assert response == server.call("ComputeVolley", volley(500))
 
 
+@pytest.mark.parametrize(
+    "path", ["/deadeye.v1.AimService/ComputeRange", "/grpc.health.v1.Health/Check"]
+)
+def test_a_call_that_sends_no_message_is_bad_input(server, path):
+    code, message = failure(server.channel.stream_unary(path), iter([]), timeout=30)
+    assert (code, message.split(":")[0]) == (StatusCode.INVALID_ARGUMENT, "request")
+
+
 def test_an_unknown_method_is_unimplemented(server):
     call = server.channel.unary_unary("/deadeye.v1.AimService/ComputeEverything")
     assert failure(call, b"", timeout=30)[0] == StatusCode.UNIMPLEMENTED
