@@ -6,6 +6,7 @@
 #include "absl/strings/str_cat.h"
 #include "benchmark/benchmark.h"
 #include "deadeye/core/tactics/volley.h"
+#include "deadeye/tests/core/support/allocations.h"
 
 namespace deadeye::bench {
 

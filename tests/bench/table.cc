@@ -4,7 +4,6 @@
 #include <cstdio>
 #include <cstdlib>
 #include <map>
-#include <new>
 #include <string>
 #include <utility>
 #include <vector>
@@ -14,8 +13,6 @@
 
 namespace deadeye::bench {
 namespace {
-
-thread_local size_t bytes_allocated = 0;
 
 std::vector<Row>& Rows() {
   static std::vector<Row> rows;
@@ -91,22 +88,4 @@ int RunTable(int argc, char** argv) {
   return wrong || ran == 0 ? EXIT_FAILURE : EXIT_SUCCESS;
 }
 
-size_t BytesAllocatedBy(const std::function<void()>& run) {
-  const size_t before = bytes_allocated;
-  run();
-  return bytes_allocated - before;
-}
-
 }  // namespace deadeye::bench
-
-// Not inlined, so that GCC sees no free() of what new returned.
-[[gnu::noinline]] void* operator new(size_t size) {
-  deadeye::bench::bytes_allocated += size;
-  void* memory = std::malloc(std::max<size_t>(size, 1));
-  if (memory == nullptr) throw std::bad_alloc();
-  return memory;
-}
-[[gnu::noinline]] void operator delete(void* memory) noexcept { std::free(memory); }
-[[gnu::noinline]] void operator delete(void* memory, size_t /*size*/) noexcept {
-  std::free(memory);
-}

@@ -23,9 +23,6 @@ void AddRow(Row row);
 // Runs the rows as Google Benchmark's flags say, prints the table, and returns the exit code.
 int RunTable(int argc, char** argv);
 
-// The bytes that `run` asks of operator new.
-size_t BytesAllocatedBy(const std::function<void()>& run);
-
 void AddVacuumRows();
 void AddDampedRows();
 void AddDragRows();

@@ -73,6 +73,11 @@ need_go() {
   export CGO_ENABLED=0
 }
 
+# Debian's Node builds the playground, but is too old for the tests' own tools.
+need_recent_node() {
+  if ! at_least 20.19 node --version || ! command -v npm >/dev/null; then need_conda nodejs=22; fi
+}
+
 need_build_packages() {
   need_packages g++ cmake ninja-build pkg-config libabsl-dev libhwy-dev libgrpc++-dev \
     libprotobuf-dev protobuf-compiler protobuf-compiler-grpc libspdlog-dev libssl-dev rapidjson-dev \

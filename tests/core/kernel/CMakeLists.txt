@@ -1,2 +1,5 @@
 find_package(hwy CONFIG REQUIRED)
 deadeye_test(kernel_test deadeye::core hwy::hwy)
+if(TARGET kernel_test)
+  target_sources(kernel_test PRIVATE ../support/allocations.cc)
+endif()

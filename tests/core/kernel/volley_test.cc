@@ -1,14 +1,13 @@
-#include <atomic>
 #include <cmath>
-#include <cstdlib>
 #include <map>
-#include <new>
+#include <optional>
 #include <tuple>
 #include <vector>
 
 #include "deadeye/core/aim/kernel/volley_kernel.h"
 #include "deadeye/tests/core/kernel/checks.h"
 #include "deadeye/tests/core/kernel/known_cases.h"
+#include "deadeye/tests/core/support/allocations.h"
 
 namespace deadeye {
 namespace {
@@ -223,35 +222,18 @@ TEST(VolleyKernel, GivesOnlyFiniteNumbersWhateverTheSizes) {
   });
 }
 
-std::atomic<int64_t> allocations = 0;
-
 TEST(FastPaths, AllocateNothing) {
   const std::vector<Chase> chases = ManyChases(200, MixedChase);
-  const int64_t at_start = allocations;
-  Volley volley(chases);
-  ASSERT_GT(allocations, at_start) << "allocations are not being counted";
+  std::optional<Volley> volley;
+  ASSERT_GT(BytesAllocatedBy([&] { volley.emplace(chases); }), 0) << "nothing is being counted";
   for (const FlightModel& model : Models()) {
-    const int64_t before = allocations;
-    volley.Run(model);
-    for (const Chase& chase : chases) DampedFlightTimes(model.law, chase);
-    EXPECT_EQ(allocations, before);
+    const auto solve = [&] {
+      volley->Run(model);
+      for (const Chase& chase : chases) DampedFlightTimes(model.law, chase);
+    };
+    EXPECT_EQ(BytesAllocatedBy(solve), 0);
   }
 }
 
 }  // namespace
 }  // namespace deadeye
-
-// Not inlined, so that GCC sees no free() of what new returned.
-[[gnu::noinline]] void* operator new(size_t size, const std::nothrow_t& /*tag*/) noexcept {
-  ++deadeye::allocations;
-  return std::malloc(std::max<size_t>(size, 1));
-}
-[[gnu::noinline]] void* operator new(size_t size) {
-  void* memory = operator new(size, std::nothrow);
-  if (memory == nullptr) throw std::bad_alloc();
-  return memory;
-}
-[[gnu::noinline]] void operator delete(void* memory) noexcept { std::free(memory); }
-[[gnu::noinline]] void operator delete(void* memory, size_t /*size*/) noexcept {
-  std::free(memory);
-}

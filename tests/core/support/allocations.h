@@ -1,0 +1,11 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+
+namespace deadeye {
+
+// The bytes that `run` asks of operator new. Link allocations.cc, which replaces that.
+size_t BytesAllocatedBy(const std::function<void()>& run);
+
+}  // namespace deadeye
