@@ -13,6 +13,8 @@ if(NOT MSVC)
   target_compile_options(deadeye_core PRIVATE -fno-math-errno)
 endif()
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+  # Else position-independent code inlines no function that another file could call.
+  target_compile_options(deadeye_core PRIVATE -fno-semantic-interposition)
   # Else GCC copies large structs of SIMD vectors through memory, and a volley takes half as long
   # again. The second flag is for clang-tidy, which reads these.
   set_source_files_properties(aim/kernel/volley_kernel.cc PROPERTIES COMPILE_OPTIONS

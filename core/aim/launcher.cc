@@ -2,7 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
+
+#include "deadeye/core/math/constants.h"
 
 namespace deadeye {
 namespace {
@@ -11,15 +12,13 @@ namespace {
 constexpr double kSlackDegrees = 1e-10;
 constexpr double kSpeedSlack = 1e-13;
 
-constexpr double kNoLimit = std::numeric_limits<double>::infinity();
-
 }  // namespace
 
 Launcher::Launcher(const Scene& scene, const Shooter& shooter, Vec3 default_facing)
     : scene_(&scene),
       shooter_(&shooter),
       pivot_(shooter.position),
-      max_speed_(shooter.max_speed.value_or(kNoLimit)),
+      max_speed_(shooter.max_speed.value_or(kInfinity)),
       min_pitch_(shooter.min_pitch_degrees.value_or(-90)),
       max_pitch_(shooter.max_pitch_degrees.value_or(90)) {
   const Frame& frame = scene.frame();
@@ -43,7 +42,7 @@ Launcher::Launcher(const Scene& scene, const Shooter& shooter, Vec3 default_faci
 
 Launcher Launcher::WithoutSpeedLimit() const {
   Launcher launcher = *this;
-  launcher.max_speed_ = kNoLimit;
+  launcher.max_speed_ = kInfinity;
   return launcher;
 }
 

@@ -9,7 +9,7 @@
 
 namespace deadeye {
 
-enum class Outcome : int32_t {
+enum class Outcome : uint8_t {
   kHit = 1,
   kOutOfReach = 2,    // No shot exists.
   kOutOfLimits = 3,   // Shots exist, but the launcher or the engine cannot make them.

@@ -1,8 +1,8 @@
 #pragma once
 
 #include <cmath>
-#include <limits>
 
+#include "deadeye/core/math/constants.h"
 #include "deadeye/core/math/vec3.h"
 
 namespace deadeye {
@@ -37,7 +37,6 @@ struct Envelope {
   // The least share at which it can have moved `distance` > 0 along the unit vector `direction`.
   // Above 1 if it does not.
   double ShareToMove(Vec3 direction, double distance) const {
-    constexpr double kNever = std::numeric_limits<double>::infinity();
     const double bow = Bow(Dot(bulge, direction));
     const double rate = Dot(chord, direction) + bow;
     const double discriminant = rate * rate - 4 * bow * distance;

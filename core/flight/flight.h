@@ -13,6 +13,9 @@
 
 namespace deadeye {
 
+// Of a time: events of a flight that are this close together are one.
+inline constexpr double kTie = 1e-9;
+
 // One launched projectile, under any model. A flight with no closed form is simulated as far as
 // it is asked about; once the budget is exhausted, its answers mean nothing.
 class Flight {

@@ -3,12 +3,11 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <limits>
+
+#include "deadeye/core/math/constants.h"
 
 namespace deadeye {
 namespace {
-
-constexpr double kInfinity = std::numeric_limits<double>::infinity();
 
 // Below it, exp(-x) - 1 + x cancels, and its series takes over.
 constexpr double kSeriesLimit = 0.25;

@@ -6,10 +6,12 @@
 #include <limits>
 #include <utility>
 
+#include "deadeye/core/math/constants.h"
+
 namespace deadeye {
 namespace {
 
-constexpr double kBottom = -std::numeric_limits<double>::infinity();
+constexpr double kBottom = -kInfinity;
 
 }  // namespace
 

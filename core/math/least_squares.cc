@@ -2,9 +2,10 @@
 
 #include <cmath>
 #include <cstddef>
-#include <limits>
 #include <numeric>
 #include <utility>
+
+#include "deadeye/core/math/constants.h"
 
 namespace deadeye {
 namespace {
@@ -56,7 +57,7 @@ double LeastSquares::StandardError(std::span<const double> row) const {
   Column y;
   for (size_t j = 0; j < factor_.size(); ++j) {
     const double left = row[j] - Inner(y, factor_[j]);
-    if (factor_[j][j] == 0 && left != 0) return std::numeric_limits<double>::infinity();
+    if (factor_[j][j] == 0 && left != 0) return kInfinity;
     y.push_back(left == 0 ? 0 : left / factor_[j][j]);
   }
   return std::sqrt(Inner(y, y));

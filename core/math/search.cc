@@ -7,13 +7,14 @@
 #include <optional>
 #include <utility>
 
+#include "deadeye/core/math/constants.h"
+
 namespace deadeye {
 namespace {
 
 constexpr double kEpsilon = std::numeric_limits<double>::epsilon();
 // Below it, halving an interval may leave it as it was.
 constexpr double kNarrowest = std::numeric_limits<double>::min();
-constexpr double kInfinity = std::numeric_limits<double>::infinity();
 
 // Turns samples, fed in order, into roots.
 class RootReader {

@@ -3,13 +3,12 @@
 #include <algorithm>
 #include <cmath>
 #include <complex>
-#include <limits>
 #include <utility>
+
+#include "deadeye/core/math/constants.h"
 
 namespace deadeye {
 namespace {
-
-constexpr double kNever = std::numeric_limits<double>::infinity();
 
 // With turns as complex numbers: the integrals over s from 0 to 1 of e^(i angle s), and of
 // s e^(i angle s).

@@ -14,8 +14,6 @@
 namespace deadeye {
 namespace {
 
-// Of a time: events this close together are one.
-constexpr double kTie = 1e-9;
 // Keeps the answer for a ball that never stops bouncing small.
 constexpr size_t kMaxContacts = 4096;
 

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cmath>
+#include <string_view>
 #include <utility>
 #include <variant>
 
@@ -34,6 +35,13 @@ VolleyResult EmptyColumns(const VolleyQuery& query) {
       .target_distances = column(query.scatter.has_value(), 1),
       .end_positions = column(query.projectile.bounce.has_value(), 3),
   };
+}
+
+// As text, since the library searches that many bytes at a time.
+size_t NextUndecided(const VolleyResult& result, size_t from) {
+  const std::string_view outcomes(reinterpret_cast<const char*>(result.outcomes.data()),
+                                  result.outcomes.size());
+  return outcomes.find(static_cast<char>(kUndecided), from);
 }
 
 // A column that was not asked for takes nothing.
@@ -71,7 +79,7 @@ void RunKernel(const Scene& scene, const VolleyQuery& query, const FlightModel& 
       .target_velocities = query.target_velocities,
       .target_accelerations = query.target_accelerations,
       .speeds = query.speeds.empty()
-                    ? std::span(&std::get<FixedSpeed>(query.projectile.launch).speed, 1)
+                    ? Column(&std::get<FixedSpeed>(query.projectile.launch).speed, 1)
                     : query.speeds,
       .max_flight_time = query.projectile.max_flight_time.value_or(kMaxMagnitude),
       .latest = query.arc == Arc::kLatest,
@@ -161,8 +169,8 @@ absl::StatusOr<VolleyResult> ComputeVolley(const Scene& scene, const VolleyQuery
     RunKernel(scene, query, model, result);
   }
   VolleyRow row{query.projectile, query.shooter};
-  for (size_t index = 0; index < result.outcomes.size(); ++index) {
-    if (result.outcomes[index] != kUndecided) continue;
+  for (size_t index = NextUndecided(result, 0); index != std::string_view::npos;
+       index = NextUndecided(result, index + 1)) {
     budget->NextShot();
     budget->Spend(4);
     const absl::Status status = SolveRow(scene, query, model, index, row, *budget, check, result);

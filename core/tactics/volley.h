@@ -12,6 +12,7 @@
 #include "deadeye/core/aim/shooter.h"
 #include "deadeye/core/aim/solution.h"
 #include "deadeye/core/base/budget.h"
+#include "deadeye/core/base/column.h"
 #include "deadeye/core/tactics/scatter/options.h"
 
 namespace deadeye {
@@ -29,15 +30,15 @@ struct VolleyOutputs {
 struct VolleyQuery {
   Projectile projectile;
   Shooter shooter;
-  std::span<const double> shooter_positions;  // 3n, or 3 for one shooter.
-  std::span<const double> target_positions;
-  std::span<const double> target_velocities;
-  std::span<const double> target_accelerations;
-  std::span<const double> speeds;  // For a fixed or a lateral speed.
-  std::span<const double> shooter_velocities;
-  std::span<const double> shooter_facings;
-  std::span<const double> shooter_aims;
-  std::span<const double> launch_delays;
+  Column shooter_positions;  // 3n, or 3 for one shooter.
+  Column target_positions;
+  Column target_velocities;
+  Column target_accelerations;
+  Column speeds;  // For a fixed or a lateral speed.
+  Column shooter_velocities;
+  Column shooter_facings;
+  Column shooter_aims;
+  Column launch_delays;
   std::span<const uint64_t> row_ids;  // Key the scatter. Empty: each row's place.
   Arc arc = Arc::kSoonest;
   std::optional<Scatter> scatter;

@@ -1,7 +1,6 @@
 #include "deadeye/core/tactics/volley_rows.h"
 
 #include <array>
-#include <span>
 #include <string>
 #include <variant>
 
@@ -13,7 +12,7 @@
 namespace deadeye {
 namespace {
 
-struct Column {
+struct ColumnRule {
   const char* name;
   size_t size;
   size_t width;
@@ -29,7 +28,7 @@ double* SpeedOf(Launch& launch) {
   return nullptr;
 }
 
-std::array<Column, 9> ColumnsOf(const VolleyQuery& query) {
+std::array<ColumnRule, 9> RulesOf(const VolleyQuery& query) {
   const Shooter& shooter = query.shooter;
   Launch launch = query.projectile.launch;
   const double* speed = SpeedOf(launch);
@@ -82,7 +81,7 @@ class RowReader {
  public:
   RowReader(const Scene& scene, size_t row) : scene_(scene), row_(row) {}
 
-  Vec3 Vector(const Path& column, std::span<const double> values) {
+  Vec3 Vector(const Path& column, Column values) {
     if (values.empty()) return {};
     const size_t at = VectorStart(values, row_);
     for (size_t i = at; i < at + 3; ++i) check.Number(column[i], values[i]);
@@ -110,7 +109,7 @@ void ValidateVolley(const Scene& scene, const VolleyQuery& query, Validator& che
   }
   check.Known("arc", query.arc, Arc::kSoonestClear);
   ValidateShared(scene, query, check);
-  for (const auto& [name, size, width, field, field_is_set] : ColumnsOf(query)) {
+  for (const auto& [name, size, width, field, field_is_set] : RulesOf(query)) {
     if (size == 0) continue;
     const bool may_be_one = name == std::string_view("shooter_positions");
     if (size != width * RowCount(query) && !(may_be_one && size == 3)) {

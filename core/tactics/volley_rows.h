@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstddef>
-#include <span>
 
 #include "absl/status/status.h"
 #include "deadeye/core/base/validator.h"
@@ -17,12 +16,10 @@ void ValidateVolley(const Scene& scene, const VolleyQuery& query, Validator& che
 inline size_t RowCount(const VolleyQuery& query) { return query.target_positions.size() / 3; }
 
 // Where a row's vector starts in a column. One vector may stand for every row.
-inline size_t VectorStart(std::span<const double> column, size_t row) {
-  return column.size() == 3 ? 0 : 3 * row;
-}
+inline size_t VectorStart(Column column, size_t row) { return column.size() == 3 ? 0 : 3 * row; }
 
 // Zero for a column that is left out.
-inline Vec3 VectorAt(std::span<const double> column, size_t row) {
+inline Vec3 VectorAt(Column column, size_t row) {
   if (column.empty()) return {};
   const size_t at = VectorStart(column, row);
   return {column[at], column[at + 1], column[at + 2]};

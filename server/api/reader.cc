@@ -34,23 +34,27 @@ bool Reader::Read(std::string& to) {
   return true;
 }
 
-bool Reader::Read(std::vector<double>& to, Limit limit, int width) {
-  if (item_.type != WireType::kFixed64 && !Expect(WireType::kBytes)) return false;
-  if (item_.bytes.size() % sizeof(double) != 0) return Refuse("ends in the middle of a number");
+bool Reader::Read(Column& to, std::string& storage, int width) {
+  if (!ExpectNumbers(to.size(), &Limits::max_volley_shots, width)) return false;
+  if (storage.empty()) storage = to.bytes();
+  to = Column::OfBytes(storage.empty() ? item_.bytes : storage.append(item_.bytes));
+  return true;
+}
+
+bool Reader::Read(std::vector<double>& to, Limit limit) {
   const size_t start = to.size();
-  const size_t count = item_.bytes.size() / sizeof(double);
-  if (!ExpectRoom(start + count, limit, width)) return false;
-  to.resize(start + count);
-  if (count > 0) std::memcpy(&to[start], item_.bytes.data(), item_.bytes.size());
+  if (!ExpectNumbers(start, limit)) return false;
+  to.resize(start + item_.bytes.size() / sizeof(double));
+  if (to.size() > start) std::memcpy(&to[start], item_.bytes.data(), item_.bytes.size());
   return true;
 }
 
 bool Reader::Read(std::vector<uint64_t>& to, Limit limit) {
   if (item_.type != WireType::kBytes) {
-    return ExpectRoom(to.size() + 1, limit, 1) && Read(to.emplace_back());
+    return ExpectRoom(to.size() + 1, limit) && Read(to.emplace_back());
   }
   for (std::string_view packed = item_.bytes; !packed.empty();) {
-    if (!ExpectRoom(to.size() + 1, limit, 1)) return false;
+    if (!ExpectRoom(to.size() + 1, limit)) return false;
     if (!TakeVarint(packed, to.emplace_back())) return Refuse("ends in the middle of a number");
   }
   return true;
@@ -87,6 +91,12 @@ bool Reader::ExpectRoom(size_t size, Limit limit, int width) {
   }
   return Refuse(
       absl::StrCat("has more than ", limits_.*limit * width, " entries (", NameOf(limit), ")"));
+}
+
+bool Reader::ExpectNumbers(size_t so_far, Limit limit, int width) {
+  if (item_.type != WireType::kFixed64 && !Expect(WireType::kBytes)) return false;
+  if (item_.bytes.size() % sizeof(double) != 0) return Refuse("ends in the middle of a number");
+  return ExpectRoom(so_far + item_.bytes.size() / sizeof(double), limit, width);
 }
 
 bool Reader::ExpectText() {

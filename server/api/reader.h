@@ -14,6 +14,7 @@
 #include <vector>
 
 #include "absl/status/status.h"
+#include "deadeye/core/base/column.h"
 #include "deadeye/server/api/limits.h"
 #include "deadeye/server/api/schema.h"
 #include "deadeye/server/api/wire.h"
@@ -90,12 +91,16 @@ class Reader {
     return Read(to ? *to : to.emplace(Blank<T>()));
   }
 
-  // A list may hold `limit` things, of `width` entries each.
-  bool Read(std::vector<double>& to, Limit limit = nullptr, int width = 1);
+  // A volley's column, of `width` numbers for each shot. It is read in place, unless it comes in
+  // parts, which are joined in `storage`.
+  bool Read(Column& to, std::string& storage, int width);
+
+  // A list may hold `limit` things.
+  bool Read(std::vector<double>& to, Limit limit = nullptr);
   bool Read(std::vector<uint64_t>& to, Limit limit);
   template <typename T>
   bool Read(std::vector<T>& to, Limit limit = nullptr) {
-    return ExpectRoom(to.size() + 1, limit, 1) && (Read(to.emplace_back()) || At(to.size() - 1));
+    return ExpectRoom(to.size() + 1, limit) && (Read(to.emplace_back()) || At(to.size() - 1));
   }
 
   // Put a name or an index before the path of a refusal, as it travels outward.
@@ -113,7 +118,8 @@ class Reader {
  private:
   bool Expect(WireType type) { return item_.type == type || RefuseWireType(); }
   bool ExpectKnownValue();
-  bool ExpectRoom(size_t size, Limit limit, int width);
+  bool ExpectRoom(size_t size, Limit limit, int width = 1);
+  bool ExpectNumbers(size_t so_far, Limit limit, int width = 1);
   bool ExpectText();
   bool RefuseMalformed(const Descriptor& type);
   bool RefuseUnknownField(const Descriptor& type);

@@ -37,12 +37,7 @@ Quaternion& Given(Quaternion& rotation) {
 #define FIELD(name) INTO(name, to.name)
 #define LIST(name, limit) INTO(name, to.name, &Limits::limit)
 #define REQUIRED(name) READ(name, to.has_##name = in.Read(to.name))
-#define COLUMN(name, ...)                                                         \
-  {#name, [](Reader& in, VolleyRequest& to) {                                     \
-    const bool ok = in.Read(to.columns.name, &Limits::max_volley_shots __VA_OPT__(,) __VA_ARGS__); \
-    to.name = to.columns.name;                                                    \
-    return ok;                                                                    \
-  }}
+#define COLUMN(name, width) READ(name, in.Read(to.name, to.storage.name, width))
 #define KIND(name, Request) READ(name, in.Read(Choose<Request>(to)) || in.EndPath())
 
 MESSAGE(Vec3, Vec3, FIELD(x), FIELD(y), FIELD(z))
@@ -132,9 +127,11 @@ MESSAGE(InterceptRequest, ComputeInterceptRequest,
 MESSAGE(VolleyRequest, ComputeVolleyRequest,
         FIELD(world), REQUIRED(projectile), FIELD(shooter), FIELD(arc), FIELD(scatter),
         FIELD(outputs), COLUMN(shooter_positions, 3), COLUMN(target_positions, 3),
-        COLUMN(target_velocities, 3), COLUMN(target_accelerations, 3), COLUMN(speeds),
+        COLUMN(target_velocities, 3), COLUMN(target_accelerations, 3), COLUMN(speeds, 1),
         COLUMN(shooter_velocities, 3), COLUMN(shooter_facings, 3), COLUMN(shooter_aims, 3),
-        COLUMN(launch_delays), COLUMN(row_ids))
+        COLUMN(launch_delays, 1),
+        READ(row_ids, in.Read(to.storage.row_ids, &Limits::max_volley_shots) &&
+                      (to.row_ids = to.storage.row_ids, true)))
 MESSAGE(TrajectoryRequest, ComputeTrajectoryRequest,
         FIELD(world), FIELD(projectile), FIELD(launch_position), FIELD(launch_velocity),
         FIELD(landing_height), LIST(times, max_trajectory_points), FIELD(interval))

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <string_view>
 #include <variant>
 #include <vector>
@@ -36,13 +37,12 @@ struct VolleyRequest : VolleyQuery {
 
   std::optional<World> world;
   bool has_projectile = false;
-  // What the query's spans refer to: on the wire, numbers are not aligned.
+  // What the query refers to where it cannot refer to the message, which must outlive it.
   struct {
-    std::vector<double> shooter_positions, target_positions, target_velocities,
-        target_accelerations, speeds, shooter_velocities, shooter_facings, shooter_aims,
-        launch_delays;
+    std::string shooter_positions, target_positions, target_velocities, target_accelerations,
+        speeds, shooter_velocities, shooter_facings, shooter_aims, launch_delays;
     std::vector<uint64_t> row_ids;
-  } columns;
+  } storage;
 };
 
 struct TrajectoryRequest : TrajectoryQuery {

@@ -5,7 +5,6 @@
 // silence, fail a whole batch for one query, and cost more than a solve.
 #pragma once
 
-#include <algorithm>
 #include <bit>
 #include <cstddef>
 #include <cstdint>
@@ -88,7 +87,11 @@ class WireWriter {
     return Extend(size);
   }
   void Bytes(uint32_t number, std::string_view bytes) {
-    bytes.copy(Sized(number, bytes.size()), bytes.size());
+    Tag(number, WireType::kBytes);
+    Varint(bytes.size());
+    // Not into Room, which would fill a long column's place with zeros first.
+    buffer_.resize(size_);
+    size_ = buffer_.append(bytes).size();
   }
 
   // Starts a field whose size is not yet known. Give the result to Close.
@@ -107,7 +110,7 @@ class WireWriter {
     PutVarint(&buffer_[start - 1], size);
   }
 
-  void Reserve(size_t more) { Room(more); }
+  void Reserve(size_t more) { buffer_.reserve(size_ + more + 2 * kSpare); }
   void Truncate(size_t size) { size_ = size; }
   size_t size() const { return size_; }
 
@@ -118,7 +121,7 @@ class WireWriter {
 
  private:
   static constexpr size_t kMaxVarint = 10;
-  static constexpr size_t kFirstBlock = 960;  // Holds most single answers.
+  static constexpr size_t kSpare = 960;  // Holds most single answers.
 
   static char* PutVarint(char* to, uint64_t value) {
     for (; value >= 0x80; value >>= 7) *to++ = static_cast<char>(value | 0x80);
@@ -127,11 +130,10 @@ class WireWriter {
   }
 
   char* Room(size_t more) {
-    if (more > buffer_.size() - size_) [[unlikely]] {
-      buffer_.resize(std::max(size_ + more + kFirstBlock, 2 * size_));
-    }
+    if (more > buffer_.size() - size_) Grow(more);
     return &buffer_[size_];
   }
+  [[gnu::noinline, gnu::cold]] void Grow(size_t more) { buffer_.resize(size_ + more + kSpare); }
   char* Extend(size_t more) {
     char* place = Room(more);
     size_ += more;

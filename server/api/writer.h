@@ -1,7 +1,6 @@
 // Writes structs as wire bytes, by the type of each member.
 #pragma once
 
-#include <algorithm>
 #include <cmath>
 #include <cstdint>
 #include <cstring>
@@ -54,11 +53,10 @@ class Writer {
   template <typename T>
   void Write(uint32_t number, const std::vector<T>& list) {
     if (list.empty()) return;
-    if constexpr (std::is_same_v<T, double>) {
+    if constexpr (std::is_scalar_v<T>) {
+      // These lie in memory as they do on the wire, since every enum's values are below 128.
+      static_assert(std::is_same_v<T, double> || (std::is_enum_v<T> && sizeof(T) == 1));
       wire_.Bytes(number, {reinterpret_cast<const char*>(list.data()), list.size() * sizeof(T)});
-    } else if constexpr (std::is_enum_v<T>) {  // Every value is below 128, and so takes one byte.
-      std::ranges::transform(list, wire_.Sized(number, list.size()),
-                             [](T value) { return static_cast<char>(value); });
     } else {
       for (const T& item : list) WritePresent(number, item);
     }

@@ -207,8 +207,29 @@ TEST(Fields, ColumnsMayComeUnpackedOrInPieces) {
           ->SerializeAsString();
   VolleyRequest read;
   ASSERT_EQ(ReadRequest(wire, {}, read), absl::OkStatus());
-  EXPECT_TRUE(std::ranges::equal(read.speeds, std::vector{3.0, 5.0, 6.0}));
+  EXPECT_EQ(read.speeds.bytes(), Column(std::vector{3.0, 5.0, 6.0}).bytes());
   EXPECT_TRUE(std::ranges::equal(read.row_ids, std::vector<uint64_t>{4, UINT64_MAX}));
+}
+
+TEST(Fields, ColumnsAreReadInPlaceAtAnyAlignment) {
+  v1::ComputeVolleyRequest request;
+  for (int row = 0; row < 37; ++row) {  // Whole blocks of the kernel, and a tail.
+    for (const double number : {10.0 + row, 0.0, 0.0}) request.add_target_positions(number);
+    request.add_speeds(row == 20 ? -1 : 30);  // A bad row goes to the single-shot solver.
+  }
+  const std::string wire = request.SerializeAsString();
+  for (size_t offset = 0; offset < sizeof(double); ++offset) {
+    const std::string shifted = std::string(offset, '\0') + wire;
+    const absl::StatusOr<Reply> reply = Service().Call(Rpc::kComputeVolley, Encoding::kBinary,
+                                                       std::string_view(shifted).substr(offset));
+    v1::ComputeVolleyResponse response;
+    ASSERT_TRUE(reply.ok() && response.ParseFromString(reply->body));
+    for (int row = 0; row < 37; ++row) {
+      EXPECT_EQ(response.outcomes(row), row == 20 ? v1::OUTCOME_INVALID : v1::OUTCOME_HIT);
+      EXPECT_NEAR(response.launch_velocities(3 * row) * response.flight_times(row),
+                  row == 20 ? 0 : 10 + row, 1e-12);
+    }
+  }
 }
 
 }  // namespace

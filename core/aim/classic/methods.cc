@@ -2,12 +2,12 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 #include <numbers>
 #include <variant>
 
 #include "deadeye/core/aim/exact/fixed_modes.h"
 #include "deadeye/core/flight/flight.h"
+#include "deadeye/core/math/constants.h"
 
 namespace deadeye {
 namespace {
@@ -100,7 +100,7 @@ class Marksman {
     const double tolerance = iteration_.tolerance.value_or(kDefaultTolerance * Norm(position_));
     Shot shot = ShotAlong(position_, Norm(position_) / speed_, speed_);
     std::optional<Shot> best;
-    double least_miss = std::numeric_limits<double>::infinity();
+    double least_miss = kInfinity;
     int iterations = 0;
     while (iterations < iteration_.max_iterations.value_or(20) && !problem_.budget.exhausted()) {
       ++iterations;

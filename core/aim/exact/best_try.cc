@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 #include <variant>
 #include <vector>
 
@@ -13,11 +12,10 @@
 #include "deadeye/core/aim/exact/time_span.h"
 #include "deadeye/core/base/overloaded.h"
 #include "deadeye/core/flight/flight.h"
+#include "deadeye/core/math/constants.h"
 
 namespace deadeye {
 namespace {
-
-constexpr double kNan = std::numeric_limits<double>::quiet_NaN();
 
 // The speeds that the mode and the limits leave.
 SpeedBounds AllowedSpeeds(const Problem& problem) {
@@ -109,7 +107,7 @@ Shot Polish(const Problem& problem, Shot shot, double until) {
           pitches ? frame.Direction(yaw, pitch + turn) : frame.Direction(yaw + turn, pitch);
       const Sample closest = ClosestApproach(problem, turned, until);
       turned.flight_time = closest.x;
-      if (problem.budget.exhausted() || BrokenLimit(problem, turned)) return kNan;
+      if (problem.budget.exhausted() || BrokenLimit(problem, turned)) return kNoValue;
       if (closest.value < miss && closest.x > 0) {
         miss = closest.value;
         shot = turned;
@@ -153,9 +151,9 @@ std::optional<Shot> NearestLaunchedAt(const Problem& problem, double launch_time
                                                           : std::nullopt;
   }
   const auto miss = [&](double time) {
-    if (!problem.budget.Spend(4)) return kNan;
+    if (!problem.budget.Spend(4)) return kNoValue;
     const std::optional<Shot> shot = shot_at(time);
-    return shot ? MissDistance(problem, *shot) : kNan;
+    return shot ? MissDistance(problem, *shot) : kNoValue;
   };
   // The closest approach may come after the last time at which a hit could.
   TimeSpan span = SpanOf(problem, launch_time, simulated ? speeds : SpeedBounds{});

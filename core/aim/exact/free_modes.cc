@@ -2,13 +2,13 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 #include <optional>
 #include <utility>
 #include <vector>
 
 #include "deadeye/core/aim/exact/fixed_modes.h"
 #include "deadeye/core/aim/exact/time_span.h"
+#include "deadeye/core/math/constants.h"
 
 namespace deadeye {
 namespace {
@@ -210,9 +210,7 @@ Found ShotsOfMode(const Problem& problem, double launch_time, const SpeedRange& 
 }
 
 Found ShotsOfMode(const Problem& problem, double launch_time, LeastSpeed /*mode*/) {
-  return ShotsOfMode(
-      problem, launch_time,
-      SpeedRange{0, std::numeric_limits<double>::infinity(), Preference::kLeastSpeed});
+  return ShotsOfMode(problem, launch_time, SpeedRange{0, kInfinity, Preference::kLeastSpeed});
 }
 
 }  // namespace deadeye

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 
 #include "deadeye/core/flight/flight.h"
+#include "deadeye/core/math/constants.h"
 #include "deadeye/core/math/search.h"
 
 namespace deadeye {
@@ -92,7 +92,7 @@ Member WithSolvedGravity(ShotFamily& family, double time, const LateralLaunch& m
   const double accuracy = problem.model.simulated() ? 1e-9 : kRounding;
   const auto excess = [&](double gravity) {
     const Member member = under(gravity);
-    if (problem.model.simulated() && !member.hits) return std::numeric_limits<double>::quiet_NaN();
+    if (problem.model.simulated() && !member.hits) return kNoValue;
     const double value = excess_of(member);
     return std::abs(value) < 0.01 * accuracy * (mode.apex_height ? std::sqrt(size) : size) ? 0
                                                                                            : value;

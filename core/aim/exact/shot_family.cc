@@ -7,6 +7,7 @@
 #include <optional>
 
 #include "deadeye/core/flight/integrator.h"
+#include "deadeye/core/math/constants.h"
 #include "deadeye/core/math/search.h"
 
 namespace deadeye {
@@ -116,7 +117,7 @@ void ShotFamily::Simulate(const Course::Leg& target, Vec3 throw_vector, Member& 
   const double longest = speed_cap_ * time + barrel_;
   const double shortest = 1e-3 * (Distance(target.position, pivot_) + natural_speed_ * time);
   Vec3 step;
-  double last_miss = std::numeric_limits<double>::infinity();
+  double last_miss = kInfinity;
   for (int steps = 0, steps_at_cap = 0; steps < kMostSteps; ++steps) {
     const bool at_cap = Norm(throw_vector) > longest;
     if (at_cap) throw_vector = UnitOr(throw_vector, {}) * longest;

@@ -1,17 +1,17 @@
 // Which flight times are worth searching.
 #pragma once
 
-#include <limits>
 #include <vector>
 
 #include "deadeye/core/aim/shot.h"
+#include "deadeye/core/math/constants.h"
 
 namespace deadeye {
 
 // The launch speeds that a search cares about.
 struct SpeedBounds {
   double slowest = 0;
-  double fastest = std::numeric_limits<double>::infinity();
+  double fastest = kInfinity;
 };
 
 struct TimeSpan {

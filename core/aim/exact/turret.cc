@@ -2,10 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 #include <map>
 #include <vector>
 
+#include "deadeye/core/math/constants.h"
 #include "deadeye/core/math/search.h"
 
 namespace deadeye {
@@ -54,7 +54,7 @@ Found WhenReady(const Problem& problem, absl::FunctionRef<Found(double)> shots_a
   for (size_t arc = 0; arc < arcs; ++arc) {
     const auto lateness = [&](double time) {
       const ShotList& list = shots(time);
-      if (arc >= list.size()) return Sample{time, std::numeric_limits<double>::quiet_NaN()};
+      if (arc >= list.size()) return Sample{time, kNoValue};
       const double late = delay + launcher.TurnTime(list[arc].direction) - time;
       return Sample{time, std::abs(late) <= noise ? 0 : late, noise};
     };

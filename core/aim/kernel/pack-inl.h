@@ -10,9 +10,9 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <limits>
 #include <utility>
 
+#include "deadeye/core/math/constants.h"
 #include "deadeye/core/math/vec3.h"
 #include "hwy/highway.h"
 
@@ -20,9 +20,6 @@ HWY_BEFORE_NAMESPACE();
 namespace deadeye::HWY_NAMESPACE {
 
 namespace hn = hwy::HWY_NAMESPACE;
-
-// The time of a root that does not exist.
-inline constexpr double kNever = std::numeric_limits<double>::infinity();
 
 template <class D, size_t... I>
 struct PackMask {

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <cstring>
 #include <optional>
+#include <string_view>
 
 #include "deadeye/core/aim/kernel/bracketing.h"
 #include "deadeye/core/aim/kernel/simd_targets.h"
@@ -47,23 +48,29 @@ struct Answers {
 // Reads an input column a block at a time. A column of one row, or none, serves every row; the last
 // block is padded with copies of its last row.
 template <size_t kWidth>
-class Column {
+class Blocks {
  public:
-  Column(std::span<const double> values, size_t rows)
-      : values_(values.data()), whole_rows_(values.size() > kWidth ? rows - rows % kBlock : 0) {
-    const std::span<const double> rest = values.subspan(whole_rows_ * kWidth);
+  Blocks(Column column, size_t rows)
+      : bytes_(column.bytes().data()),
+        whole_rows_(column.size() > kWidth ? rows - rows % kBlock : 0) {
+    const std::string_view rest = column.bytes().substr(whole_rows_ * kRowBytes);
     if (rest.empty()) return;
-    for (size_t i = 0; i < padded_.size(); i += kWidth) {
-      std::memcpy(&padded_[i], &rest[std::min(i, rest.size() - kWidth)], kWidth * sizeof(double));
+    for (size_t row = 0; row < kBlock; ++row) {
+      std::memcpy(&padded_[row * kWidth], &rest[std::min(row * kRowBytes, rest.size() - kRowBytes)],
+                  kRowBytes);
     }
   }
 
+  // Only for loads that need no alignment.
   HWY_INLINE const double* Block(size_t row) const {
-    return row < whole_rows_ ? values_ + row * kWidth : padded_.data();
+    return row < whole_rows_ ? reinterpret_cast<const double*>(bytes_ + row * kRowBytes)
+                             : padded_.data();
   }
 
  private:
-  const double* values_;
+  static constexpr size_t kRowBytes = kWidth * sizeof(double);
+
+  const char* bytes_;
   size_t whole_rows_;
   std::array<double, kWidth * kBlock> padded_{};
 };
@@ -106,11 +113,11 @@ class Reader {
   }
 
  private:
-  Column<3> shooters_;
-  Column<3> targets_;
-  Column<3> velocities_;
-  Column<3> accelerations_;
-  Column<1> speeds_;
+  Blocks<3> shooters_;
+  Blocks<3> targets_;
+  Blocks<3> velocities_;
+  Blocks<3> accelerations_;
+  Blocks<1> speeds_;
   double top_speed_;
   bool accelerates_;
   bool planar_;
@@ -124,11 +131,11 @@ HWY_INLINE void WriteBlock(const Answers& answers, Outcome* outcomes, double* la
                launch_velocities);
   const Real codes = OrZero(hit, Real::All(static_cast<int>(Outcome::kHit))) +
                      OrZero(out_of_reach, Real::All(static_cast<int>(Outcome::kOutOfReach)));
-  const hn::Rebind<int32_t, Tag> narrow;
+  const hn::Rebind<int32_t, Tag> words;
+  const hn::Rebind<uint8_t, Tag> bytes;
   for (size_t i = 0; i < kBlock / Real::kStride; ++i) {
-    int32_t lanes[Real::kStride];
-    hn::StoreU(hn::DemoteTo(narrow, codes.parts[i]), narrow, lanes);
-    std::memcpy(outcomes + i * Real::kStride, lanes, sizeof(lanes));
+    hn::StoreU(hn::DemoteTo(bytes, hn::DemoteTo(words, codes.parts[i])), bytes,
+               reinterpret_cast<uint8_t*>(outcomes + i * Real::kStride));
   }
 }
 

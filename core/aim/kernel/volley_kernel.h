@@ -4,6 +4,7 @@
 #include <span>
 
 #include "deadeye/core/aim/solution.h"
+#include "deadeye/core/base/column.h"
 #include "deadeye/core/flight/flight_model.h"
 
 namespace deadeye {
@@ -13,11 +14,11 @@ inline constexpr Outcome kUndecided{0};
 
 // Columns of the right lengths, whose numbers have not been checked.
 struct KernelInput {
-  std::span<const double> shooter_positions;     // 3n, or 3.
-  std::span<const double> target_positions;      // 3n.
-  std::span<const double> target_velocities;     // 3n or none.
-  std::span<const double> target_accelerations;  // 3n or none.
-  std::span<const double> speeds;                // n, or 1.
+  Column shooter_positions;     // 3n, or 3.
+  Column target_positions;      // 3n.
+  Column target_velocities;     // 3n or none.
+  Column target_accelerations;  // 3n or none.
+  Column speeds;                // n, or 1.
   double max_flight_time = 0;
   bool latest = false;  // Take the last arc within max_flight_time, not the first.
   bool planar = false;  // A row with any z but 0 is bad.

@@ -6,16 +6,14 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 #include <optional>
 #include <utility>
 
+#include "deadeye/core/math/constants.h"
 #include "deadeye/core/math/search.h"
 
 namespace deadeye {
 namespace {
-
-constexpr double kNoValue = std::numeric_limits<double>::quiet_NaN();
 
 // Every family here runs from 0 to 1. This many cells put a knot at each 7.5 degrees of a circle.
 constexpr int kCells = 48;
@@ -308,7 +306,7 @@ std::vector<Landing> LandingsOn(const FiringRange& range, double bearing, bool b
 void AddReach(const FiringRange& range, double bearing, const std::vector<Landing>& landings,
               std::vector<Reach>& zone) {
   const Line line(range, bearing);
-  Reach reach{.bearing_degrees = bearing, .least_reach = std::numeric_limits<double>::infinity()};
+  Reach reach{.bearing_degrees = bearing, .least_reach = kInfinity};
   for (const Landing& shot : landings) {
     const double along = std::abs(line.Along(shot)) <= line.Slack(shot) ? 0 : line.Along(shot);
     if (along >= 0 && along < reach.least_reach) {

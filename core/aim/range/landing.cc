@@ -3,17 +3,15 @@
 #include <algorithm>
 #include <cmath>
 #include <functional>
-#include <limits>
 #include <utility>
 #include <variant>
 
 #include "deadeye/core/base/overloaded.h"
+#include "deadeye/core/math/constants.h"
 #include "deadeye/core/math/search.h"
 
 namespace deadeye {
 namespace {
-
-constexpr double kInfinity = std::numeric_limits<double>::infinity();
 
 // What finding a landing costs where the flight has a closed form, and so charges nothing itself.
 constexpr int kStepsPerLanding = 16;

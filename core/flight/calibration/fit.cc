@@ -13,16 +13,15 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
-#include <limits>
 #include <numeric>
 #include <utility>
 
+#include "deadeye/core/math/constants.h"
 #include "deadeye/core/math/least_squares.h"
 
 namespace deadeye {
 namespace {
 
-constexpr double kInfinity = std::numeric_limits<double>::infinity();
 constexpr int kMaxRefinements = 12;
 constexpr int kCoordinatesPerStep = 3;  // What costs as much as a step of the budget.
 

@@ -3,8 +3,9 @@
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
-#include <limits>
 #include <optional>
+
+#include "deadeye/core/math/constants.h"
 
 namespace deadeye {
 namespace {
@@ -39,7 +40,7 @@ class PresetFitter {
   PresetMatch Fit(double kept) const {
     Physics best = FitDamping(defaults_, kept);
     RuleFit best_fit = Measure(best);
-    double last_error = std::numeric_limits<double>::infinity();
+    double last_error = kInfinity;
     for (int count = 1; preset_.substeps > 0 && count <= kMaxSubstepsTried; ++count) {
       Physics physics = defaults_;
       physics.substeps = count;

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 #include <optional>
 #include <set>
 #include <string_view>
@@ -10,6 +9,7 @@
 #include <vector>
 
 #include "deadeye/core/geometry/walkable_area.h"
+#include "deadeye/core/math/constants.h"
 #include "deadeye/core/tactics/advice/timing.h"
 
 namespace deadeye {
@@ -65,7 +65,6 @@ std::optional<HoldReason> SpeedingUp(const Frame& frame, const Target& target,
 // Follows the heading over the ground through each corner and each leg, up to `until`.
 std::optional<HoldReason> Turning(const Problem& problem, const AdviceOptions& options,
                                   double until) {
-  constexpr double kNever = std::numeric_limits<double>::infinity();
   const Frame& frame = problem.frame();
   const std::span<const Course::Leg> legs = problem.course.legs();
   HoldReason reason{Reason::kTurning, 0,

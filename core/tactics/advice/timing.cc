@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 
 #include "deadeye/core/aim/exact/solver.h"
+#include "deadeye/core/math/constants.h"
 #include "deadeye/core/math/search.h"
 
 namespace deadeye {
@@ -66,7 +66,7 @@ std::optional<GoalShot> FindGoalShot(const Problem& problem) {
   const Course goal(problem.course.Position(*arrival));
   const double noise = *arrival * (problem.model.simulated() ? 1e-7 : 1e-12);
   const auto late_by = [&](const std::optional<Solution>& shot) {
-    if (!shot) return std::numeric_limits<double>::quiet_NaN();
+    if (!shot) return kNoValue;
     const double late = shot->launch_time + shot->flight_time - *arrival;
     return std::abs(late) <= noise ? 0 : late;
   };

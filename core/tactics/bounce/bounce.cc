@@ -22,8 +22,6 @@ constexpr double kLeastRadius = 16;
 constexpr double kRestSpeed = 1e-7;
 // A wedge may throw a ball to and fro at one instant. After this many, it stops bouncing.
 constexpr int kImpactsAtOnce = 64;
-// Of the time: a landing and a contact this close are one event.
-constexpr double kTie = 1e-9;
 
 // The continuous motion with the same decay and terminal velocity as an engine's ticks. Engines
 // differ on contacts, and their ticks would make or lose energy in each small hop.
