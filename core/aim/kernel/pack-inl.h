@@ -131,6 +131,16 @@ HWY_INLINE Pack<D, I...> OrZero(const PackMask<D, I...>& mask, const Pack<D, I..
   return {{hn::IfThenElseZero(mask.parts[I], yes.parts[I])...}};
 }
 
+// For whole numbers from 0 to 255.
+template <class D, size_t... I>
+HWY_INLINE void StoreBytes(const Pack<D, I...>& from, uint8_t* to) {
+  const hn::Rebind<int32_t, D> words;
+  const hn::Rebind<uint8_t, D> bytes;
+  (hn::StoreU(hn::DemoteTo(bytes, hn::DemoteTo(words, from.parts[I])), bytes,
+              to + I * Pack<D, I...>::kStride),
+   ...);
+}
+
 // 2^-n, for whole n from 0 to 1022. Adding 2^52 leaves a whole number in the lowest bits.
 template <class D, size_t... I>
 HWY_INLINE Pack<D, I...> PowerOfHalf(const Pack<D, I...>& n) {

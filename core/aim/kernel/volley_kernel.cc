@@ -3,18 +3,16 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <cstring>
 #include <optional>
-#include <string_view>
 
 #include "deadeye/core/aim/kernel/bracketing.h"
 #include "deadeye/core/aim/kernel/simd_targets.h"
-#include "deadeye/core/base/validator.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "deadeye/core/aim/kernel/volley_kernel.cc"
 #include "hwy/foreach_target.h"
 // These must follow foreach_target.h.
+#include "deadeye/core/aim/kernel/blocks-inl.h"
 #include "deadeye/core/aim/kernel/damped-inl.h"
 #include "deadeye/core/aim/kernel/quartic-inl.h"
 
@@ -23,159 +21,38 @@ namespace deadeye::HWY_NAMESPACE {
 namespace {
 
 using Tag = hn::ScalableTag<double>;
-using Real = Pack<Tag, 0, 1>;
-using Mask = Real::Mask;
-using Vector = Vectors<Real>;
-constexpr size_t kBlock = Real::kLanes;
-
-// A block of rows. No lane's answer depends on another lane.
-struct Rows {
-  Vector position;  // From the shooter.
-  Vector velocity;
-  Vector acceleration;
-  Real speed;
-  Mask valid;
-};
-
-// In lanes that are neither a hit nor out of reach, the row is undecided.
-struct Answers {
-  Real time;
-  Vector launch;
-  Mask hit;
-  Mask out_of_reach;
-};
-
-// Reads an input column a block at a time. A column of one row, or none, serves every row; the last
-// block is padded with copies of its last row.
-template <size_t kWidth>
-class Blocks {
- public:
-  Blocks(Column column, size_t rows)
-      : bytes_(column.bytes().data()),
-        whole_rows_(column.size() > kWidth ? rows - rows % kBlock : 0) {
-    const std::string_view rest = column.bytes().substr(whole_rows_ * kRowBytes);
-    if (rest.empty()) return;
-    for (size_t row = 0; row < kBlock; ++row) {
-      std::memcpy(&padded_[row * kWidth], &rest[std::min(row * kRowBytes, rest.size() - kRowBytes)],
-                  kRowBytes);
-    }
-  }
-
-  // Only for loads that need no alignment.
-  HWY_INLINE const double* Block(size_t row) const {
-    return row < whole_rows_ ? reinterpret_cast<const double*>(bytes_ + row * kRowBytes)
-                             : padded_.data();
-  }
-
- private:
-  static constexpr size_t kRowBytes = kWidth * sizeof(double);
-
-  const char* bytes_;
-  size_t whole_rows_;
-  std::array<double, kWidth * kBlock> padded_{};
-};
-
-class Reader {
- public:
-  Reader(const KernelInput& input, size_t rows, double speed_cap)
-      : shooters_(input.shooter_positions, rows),
-        targets_(input.target_positions, rows),
-        velocities_(input.target_velocities, rows),
-        accelerations_(input.target_accelerations, rows),
-        speeds_(input.speeds, rows),
-        top_speed_(speed_cap > 0 ? std::min(speed_cap, kMaxMagnitude) : kMaxMagnitude),
-        accelerates_(!input.target_accelerations.empty()),
-        planar_(input.planar) {}
-
-  HWY_INLINE void Read(size_t row, Rows& rows) const {
-    Vector shooter;
-    Vector target;
-    LoadVectors(shooters_.Block(row), shooter);
-    LoadVectors(targets_.Block(row), target);
-    LoadVectors(velocities_.Block(row), rows.velocity);
-    rows.position = target - shooter;
-    rows.speed = Real::Load(speeds_.Block(row));
-    // A bound on the sum is stricter than one on each number, and NaN fails it too.
-    Real squares = Dot(shooter, shooter) + Dot(target, target) + Dot(rows.velocity, rows.velocity);
-    if (accelerates_) {
-      LoadVectors(accelerations_.Block(row), rows.acceleration);
-      squares = squares + Dot(rows.acceleration, rows.acceleration);
-    } else {
-      rows.acceleration = Vector::All({});
-    }
-    rows.valid = (squares < 0.99 * kMaxMagnitude * kMaxMagnitude) & (rows.speed > 0) &
-                 (rows.speed < top_speed_) & (Dot(rows.position, rows.position) > 0);
-    if (planar_) {
-      const Real depth =
-          Abs(shooter.z) + Abs(target.z) + Abs(rows.velocity.z) + Abs(rows.acceleration.z);
-      rows.valid = rows.valid & Equal(depth, 0);
-    }
-  }
-
- private:
-  Blocks<3> shooters_;
-  Blocks<3> targets_;
-  Blocks<3> velocities_;
-  Blocks<3> accelerations_;
-  Blocks<1> speeds_;
-  double top_speed_;
-  bool accelerates_;
-  bool planar_;
-};
-
-HWY_INLINE void WriteBlock(const Answers& answers, Outcome* outcomes, double* launch_velocities,
-                           double* flight_times) {
-  const auto& [time, launch, hit, out_of_reach] = answers;
-  OrZero(hit, time).Store(flight_times);
-  StoreVectors(Vector{OrZero(hit, launch.x), OrZero(hit, launch.y), OrZero(hit, launch.z)},
-               launch_velocities);
-  const Real codes = OrZero(hit, Real::All(static_cast<int>(Outcome::kHit))) +
-                     OrZero(out_of_reach, Real::All(static_cast<int>(Outcome::kOutOfReach)));
-  const hn::Rebind<int32_t, Tag> words;
-  const hn::Rebind<uint8_t, Tag> bytes;
-  for (size_t i = 0; i < kBlock / Real::kStride; ++i) {
-    hn::StoreU(hn::DemoteTo(bytes, hn::DemoteTo(words, codes.parts[i])), bytes,
-               reinterpret_cast<uint8_t*>(outcomes + i * Real::kStride));
-  }
-}
-
-HWY_INLINE void Write(const Answers& answers, size_t row, const KernelOutput& output) {
-  std::array<Outcome, kBlock> outcomes;
-  std::array<double, 3 * kBlock> velocities;
-  std::array<double, kBlock> times;
-  const size_t left = output.outcomes.size() - row;
-  const bool whole = left >= kBlock;
-  WriteBlock(answers, whole ? &output.outcomes[row] : outcomes.data(),
-             whole ? &output.launch_velocities[3 * row] : velocities.data(),
-             whole ? &output.flight_times[row] : times.data());
-  if (whole) return;
-  std::copy_n(outcomes.data(), left, &output.outcomes[row]);
-  std::copy_n(velocities.data(), 3 * left, &output.launch_velocities[3 * row]);
-  std::copy_n(times.data(), left, &output.flight_times[row]);
-}
 
 // Leaves undecided each hit that arrives as fast as the cap.
-HWY_INLINE void ApplyCap(const Vector& arrival, double cap, Answers& answers) {
+template <class Real>
+HWY_INLINE void ApplyCap(const Vectors<Real>& arrival, double cap, Answers<Real>& answers) {
   answers.hit = answers.hit & (Dot(arrival, arrival) < (1 - 1e-4) * cap * cap);
 }
 
 // Takes a batch of blocks through one short loop after another. Each loop ends on its divisions and
 // square roots, which then overlap with the next block's arithmetic instead of holding it up.
 class VacuumSolver {
+  using Real = Pack<Tag, 0>;
+  using Mask = Real::Mask;
+  using Vector = Vectors<Real>;
+  static constexpr size_t kBlock = Real::kLanes;
+  static constexpr size_t kBatch = 8;
+
  public:
   VacuumSolver(const FlightModel& model, const KernelInput& input)
       : gravity_(model.steady()), speed_cap_(model.speed_cap), input_(input) {}
 
-  HWY_NOINLINE void Run(const Reader& reader, const KernelOutput& output) const {
+  HWY_NOINLINE void Run(const KernelOutput& output) const {
+    const Reader<Real> reader(input_, output.outcomes.size(), speed_cap_);
     const size_t count = output.outcomes.size();
     const auto steady_bend = Bend<Real>::Of(Vector::All(gravity_ * -0.5));
     const bool accelerates = !input_.target_accelerations.empty();
     std::array<Work, kBatch> batch;
+    for (Work& work : batch) work.rows.acceleration = Vector::All({});
     for (size_t first = 0; first < count; first += kBatch * kBlock) {
       const std::span works(batch.data(), std::min(kBatch, (count - first + kBlock - 1) / kBlock));
       size_t row = first;
       for (Work& work : works) {
-        Rows& rows = work.rows;
+        Rows<Real>& rows = work.rows;
         reader.Read(row, rows);
         row += kBlock;
         if (accelerates) {
@@ -188,12 +65,13 @@ class VacuumSolver {
       FindTimes(works);
       row = first;
       for (const Work& work : works) {
-        const Rows& rows = work.rows;
+        const Rows<Real>& rows = work.rows;
         const Real& time = work.time;
-        const Vector bend = (rows.acceleration - Vector::All(gravity_)) * 0.5;
+        Vector bend = steady_bend.vector;
+        if (accelerates) bend = bend + rows.acceleration * 0.5;
         const Vector launch = rows.position * (1 / time) + rows.velocity + bend * time;
         const Mask in_time = time <= input_.max_flight_time;
-        Answers answers{time, launch, rows.valid & in_time, rows.valid & ~in_time};
+        Answers<Real> answers{time, launch, rows.valid & in_time, rows.valid & ~in_time};
         if (speed_cap_ > 0) ApplyCap(launch + Vector::All(gravity_) * time, speed_cap_, answers);
         Write(answers, row, output);
         row += kBlock;
@@ -202,17 +80,12 @@ class VacuumSolver {
   }
 
  private:
-  static constexpr size_t kBatch = 4;
-
   struct Work {
-    // Where the path for slower targets leaves the time to be found.
-    HWY_INLINE Mask Open() const { return rows.valid & ~factor.sure; }
-
-    Rows rows;
+    Rows<Real> rows;
     Quartic<Real> quartic;
     Resolvent<Real> resolvent;
     Split<Real> split;
-    Factor<Real> factor;
+    Mask open;  // Where the path for slower targets leaves the time to be found.
     Real isolated_root;
     Real time;
   };
@@ -220,21 +93,22 @@ class VacuumSolver {
   HWY_INLINE void FindTimes(std::span<Work> works) const {
     for (Work& work : works) work.resolvent = Resolvent<Real>::Of(work.quartic);
     for (Work& work : works) work.split = Split<Real>::Of(work.quartic, work.resolvent);
-    for (Work& work : works) work.factor = FirstFactor(work.quartic, work.split);
     bool unsure = false;
     for (Work& work : works) {
-      work.time = Choose(work.factor);
-      unsure |= Any(work.Open());
+      const Factor<Real> factor = FirstFactor(work.quartic, work.split);
+      work.time = Choose(factor);
+      work.open = work.rows.valid & ~factor.sure;
+      unsure |= Any(work.open);
     }
     if (HWY_UNLIKELY(unsure)) FindTimesOfAnyTarget(works);
   }
 
   HWY_NOINLINE void FindTimesOfAnyTarget(std::span<Work> works) const {
     for (Work& work : works) {
-      if (Any(work.Open())) work.isolated_root = IsolatedResolventRoot(work.quartic, work.Open());
+      if (Any(work.open)) work.isolated_root = IsolatedResolventRoot(work.quartic, work.open);
     }
     for (Work& work : works) {
-      const Mask open = work.Open();
+      const Mask open = work.open;
       if (!Any(open)) continue;
       const auto [early, late, sure] = FactorsOfAnyTarget(work.quartic, work.isolated_root);
       work.time = Select(open, Choose(Choose(early), Choose(late)), work.time);
@@ -253,7 +127,7 @@ class VacuumSolver {
   }
 
   // Replaces the time in the `open` lanes, one by one.
-  HWY_NOINLINE Real Bracket(const Rows& rows, const Mask& open, const Real& time) const {
+  HWY_NOINLINE Real Bracket(const Rows<Real>& rows, const Mask& open, const Real& time) const {
     std::array<double, kBlock> speeds;
     std::array<double, kBlock> times;
     std::array<double, 3 * kBlock> p;
@@ -284,27 +158,34 @@ class VacuumSolver {
   const KernelInput& input_;
 };
 
+// Its search is one long chain of steps, so a block is two vectors, whose chains overlap.
 class DampedSolver {
+  using Real = Pack<Tag, 0, 1>;
+  using Mask = Real::Mask;
+  using Vector = Vectors<Real>;
+
  public:
   DampedSolver(const FlightModel& model, const SmoothLaw& law, const KernelInput& input)
       : model_(model), law_(law), input_(input) {}
 
-  HWY_NOINLINE void Run(const Reader& reader, const KernelOutput& output) const {
-    Rows rows;
-    for (size_t row = 0; row < output.outcomes.size(); row += kBlock) {
+  HWY_NOINLINE void Run(const KernelOutput& output) const {
+    const Reader<Real> reader(input_, output.outcomes.size(), model_.speed_cap);
+    Rows<Real> rows;
+    rows.acceleration = Vector::All({});
+    for (size_t row = 0; row < output.outcomes.size(); row += Real::kLanes) {
       reader.Read(row, rows);
       Write(Solve(rows), row, output);
     }
   }
 
  private:
-  HWY_INLINE Answers Solve(const Rows& rows) const {
+  HWY_INLINE Answers<Real> Solve(const Rows<Real>& rows) const {
     const DampedChase<Real> chase(law_, rows.position, rows.velocity, rows.acceleration,
                                   model_.steady(), rows.speed);
-    Answers answers = SolveFor(chase, rows.valid, input_.latest);
+    Answers<Real> answers = SolveFor(chase, rows.valid, input_.latest);
     const Mask too_late = answers.hit & (answers.time > input_.max_flight_time);
     if (input_.latest && Any(too_late)) {
-      const Answers first = SolveFor(chase, too_late, false);
+      const Answers<Real> first = SolveFor(chase, too_late, false);
       answers.time = Select(too_late, first.time, answers.time);
       answers.launch = Select(too_late, first.launch, answers.launch);
       answers.hit = (answers.hit & ~too_late) | first.hit;
@@ -316,14 +197,14 @@ class DampedSolver {
     return answers;
   }
 
-  HWY_NOINLINE Answers SolveFor(const DampedChase<Real>& chase, const Mask& wanted,
-                                bool last) const {
+  HWY_NOINLINE Answers<Real> SolveFor(const DampedChase<Real>& chase, const Mask& wanted,
+                                      bool last) const {
     const DampedRoot<Real> root = chase.Solve(wanted, last ? wanted : ~wanted);
     return {root.time, root.launch * (1 / law_.speed_scale), root.found, root.absent};
   }
 
   // After the first tick the velocity moves along a line, so it is greatest at one end.
-  HWY_NOINLINE void KeepBelowCap(Answers& answers) const {
+  HWY_NOINLINE void KeepBelowCap(Answers<Real>& answers) const {
     const Vector gravity = Vector::All(model_.steady());
     Vector velocity = answers.launch;
     Real time = answers.time;
@@ -345,11 +226,10 @@ class DampedSolver {
 };
 
 void SolveVolley(const FlightModel& model, const KernelInput& input, const KernelOutput& output) {
-  const Reader reader(input, output.outcomes.size(), model.speed_cap);
   if (model.law.vacuum()) {
-    VacuumSolver(model, input).Run(reader, output);
+    VacuumSolver(model, input).Run(output);
   } else if (const std::optional<SmoothLaw> law = SmoothLaw::Of(model.law)) {
-    DampedSolver(model, *law, input).Run(reader, output);
+    DampedSolver(model, *law, input).Run(output);
   } else {
     std::ranges::fill(output.outcomes, kUndecided);
     std::ranges::fill(output.launch_velocities, 0);
