@@ -157,6 +157,7 @@ std::optional<Shot> NearestLaunchedAt(const Problem& problem, double launch_time
   };
   // The closest approach may come after the last time at which a hit could.
   TimeSpan span = SpanOf(problem, launch_time, simulated ? speeds : SpeedBounds{});
+  if (!SolvesGravity(launch)) span = UntilOnlyWorse(problem, launch_time, span, speeds.fastest);
   span.smooth_until = std::max(span.first, span.smooth_until / 16);
   const std::vector<double> knots = Knots(problem, launch_time, span, 1.6);
   const std::vector<Sample> dips = FindMinima(miss, knots);

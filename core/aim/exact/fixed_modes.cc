@@ -129,7 +129,8 @@ Found ShotsOfMode(const Problem& problem, double launch_time, FixedPitch mode) {
   ShotFamily family(problem, launch_time);
   // Late shots point ever more nearly against gravity, and so away from this pitch.
   const double apart = std::abs(frame.PitchDegrees(-problem.model.steady()) - mode.pitch_degrees);
-  const TimeSpan span = SpanUntilFallen(problem, launch_time, SinDegrees(std::min(apart, 90.0)), 0);
+  const TimeSpan span = UntilFallen(problem, launch_time, SpanOf(problem, launch_time, {}),
+                                    {.share = SinDegrees(std::min(apart, 90.0))});
   Found found = family.Roots(span, [&](double time) {
     Member member = family.At(time);
     // With the barrel, so that it does not vanish with the speed.
@@ -151,7 +152,9 @@ Found ShotsOfMode(const Problem& problem, double launch_time, FixedApex mode) {
   const Vec3 steady = problem.model.steady();
   const double share = -problem.frame().Height(steady) / Norm(steady) / 6;
   const double extra = mode.apex_height + problem.shooter().barrel_length;
-  return family.Roots(SpanUntilFallen(problem, launch_time, share, extra),
+  const TimeSpan span = UntilFallen(problem, launch_time, SpanOf(problem, launch_time, {}),
+                                    {.share = share, .extra = extra});
+  return family.Roots(span,
                       [&](double time) { return MeasureApex(family, time, mode.apex_height); });
 }
 

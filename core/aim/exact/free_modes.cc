@@ -95,7 +95,8 @@ class FreeSearch {
          (problem_.shooter().barrel_length > 0 && !problem_.model.simulated()))) {
       AddEdges(mode_.min_speed);
     }
-    std::vector<Member> ends = family_.Crossings(span, [&](double time) {
+    const TimeSpan turning = UntilOnlyWorse(problem_, family_.launch_time(), span);
+    std::vector<Member> ends = family_.Crossings(turning, [&](double time) {
       Member member = family_.At(time);
       member.excess = member.speed_rate * time;
       return member;

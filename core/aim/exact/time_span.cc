@@ -200,11 +200,10 @@ TimeSpan SpanOf(const Problem& problem, double launch_time, SpeedBounds speeds) 
   return span;
 }
 
-TimeSpan SpanUntilFallen(const Problem& problem, double launch_time, double share, double extra) {
-  TimeSpan span = SpanOf(problem, launch_time, {});
+TimeSpan UntilFallen(const Problem& problem, double launch_time, TimeSpan span, Fall fall) {
   const FlightLaw& law = problem.model.law;
-  const double pull = share * Norm(problem.model.steady());
-  const double inherited = Norm(problem.launcher.inherited());
+  const double pull = fall.share * Norm(problem.model.steady());
+  const double speed = Norm(problem.launcher.inherited()) + fall.speed;
   const Course::Leg& last = problem.course.legs().back();
   if (problem.model.simulated() || Norm(last.acceleration) > (law.vacuum() ? pull : 0)) return span;
   double time = std::max({8 * span.smooth_until, 8 * law.time_step(), last.start - launch_time});
@@ -212,13 +211,21 @@ TimeSpan SpanUntilFallen(const Problem& problem, double launch_time, double shar
     const FlightLaw::Terms terms = law.At(time);
     const Course::Leg target = problem.course.At(launch_time + time);
     const double distance = Distance(target.position, problem.launcher.Pivot(launch_time));
-    if (pull * terms.drop > distance + extra + inherited * terms.reach &&
-        pull * terms.drop_rate > Norm(target.velocity) + inherited * terms.reach_rate) {
+    if (pull * terms.drop > distance + fall.extra + speed * terms.reach &&
+        pull * terms.drop_rate > Norm(target.velocity) + speed * terms.reach_rate) {
       span.last = time;
     }
     time *= 2;
   }
   return span;
+}
+
+// The throw is then within a sixth of the fall B g, and so is its rate. It grows faster than the
+// reach A, since B grows at least as A^2 does.
+TimeSpan UntilOnlyWorse(const Problem& problem, double launch_time, const TimeSpan& span,
+                        double speed) {
+  return UntilFallen(problem, launch_time, span,
+                     {.share = 1.0 / 6, .extra = problem.shooter().barrel_length, .speed = speed});
 }
 
 std::vector<double> Knots(const Problem& problem, double launch_time, const TimeSpan& span,

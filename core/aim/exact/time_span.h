@@ -33,9 +33,19 @@ double FastestSimulated(const Problem& problem, double launch_time, SpeedBounds 
 // The target must be outside the barrel's swing at `launch_time`.
 TimeSpan SpanOf(const Problem& problem, double launch_time, SpeedBounds speeds);
 
-// For a mode with no bound on its speed, in which no shot is left once `share` of the fall under
-// gravity is more than the distance to the target plus `extra`.
-TimeSpan SpanUntilFallen(const Problem& problem, double launch_time, double share, double extra);
+// When the fall under gravity has outgrown the rest of a scene.
+struct Fall {
+  double share = 0;  // This share of it is more than the distance to the target,
+  double extra = 0;  // plus this,
+  double speed = 0;  // plus the way that a launch this fast goes; and it grows faster too.
+};
+
+// Ends `span` once that holds for good, where a closed form shows it.
+TimeSpan UntilFallen(const Problem& problem, double launch_time, TimeSpan span, Fall fall);
+
+// A span after which each later shot needs more speed, and one as fast as `speed` misses by more.
+TimeSpan UntilOnlyWorse(const Problem& problem, double launch_time, const TimeSpan& span,
+                        double speed = 0);
 
 // Times that grow by `ratio` through the span, and each corner and quarter turn of the course.
 std::vector<double> Knots(const Problem& problem, double launch_time, const TimeSpan& span,
