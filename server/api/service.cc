@@ -274,7 +274,7 @@ absl::StatusOr<Reply> Service::Continue(StreamState& stream, std::string_view re
   WireWriter refusal;
   WriteResponse(TickEnd{status, FindTickId(request)}, refusal)
       .IgnoreError();  // It holds no double.
-  return Reply{std::move(refusal).Finish()};
+  return Reply{.body = std::move(refusal).Finish(), .refusal = status};
 }
 
 }  // namespace deadeye::api

@@ -37,6 +37,7 @@ enum class Encoding { kBinary, kJson };
 struct Reply {
   std::string body;
   std::array<int32_t, 9> shots{};  // How many came out each way, by the number of the Outcome.
+  absl::Status refusal;            // The error that a stream's `body` holds in place of answers.
 };
 
 // What a stream remembers between messages.

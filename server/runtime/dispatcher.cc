@@ -118,7 +118,7 @@ absl::Status Dispatcher::ReasonToStop(const Job& job) const {
 void Dispatcher::Finish(Job& job, absl::StatusOr<api::Reply> reply) {
   metrics_.CountLatency(job.request_.rpc, std::chrono::steady_clock::now() - job.start_);
   if (reply.ok()) metrics_.CountShots(*reply);
-  Record(job.request_.rpc, reply.status());
+  Record(job.request_.rpc, reply.ok() ? reply->refusal : reply.status());
   job.Finish(std::move(reply));
 }
 

@@ -34,6 +34,16 @@ def test_a_bad_message_gets_an_error_and_the_stream_goes_on_in_its_old_world(ser
     stream.close()
 
 
+def test_a_refused_message_counts_as_a_failed_call(start_server):
+    server = start_server()
+    stream = server.stream()
+    stream.ask(b"\xff")
+    reach(stream)
+    stream.close()
+    assert server.metric("deadeye_calls_total", status="INVALID_ARGUMENT") == 1
+    assert server.metric("deadeye_calls_total", status="OK") == 1
+
+
 def test_replies_keep_their_order_whichever_thread_works_on_them(server):
     ticks = [volley(1), LONG_VOLLEY, volley(2), MEDIUM_VOLLEY, volley(5000), volley(3)]
     stream = server.stream()
