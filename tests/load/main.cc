@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstdio>
 #include <exception>
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -49,35 +50,40 @@ void PrintRequests(const std::string& kind) {
   throw std::runtime_error("no such kind of call: " + kind);
 }
 
-// Short turns, taken in rotation, let every row see the same machine.
+double Median(std::vector<double> values) {
+  std::ranges::sort(values);
+  return values[values.size() / 2];
+}
+
+// A shared machine's speed drifts, so the rows take short turns, and a ratio is of the same turn.
 void PrintOverhead(double seconds, const Server& ours, const Server& idle) {
-  constexpr int kTurns = 9;
+  constexpr double kTurn = 0.1;  // Seconds.
   constexpr int kBusy = 16;
   const auto singles = Serialized(1000, Single);
   const auto big = Serialized(16, VolleyOf(kBigVolley));
   const auto small = Serialized(16, VolleyOf(200));
-  std::vector<std::vector<double>> rows(6);
-  for (int turn = 0; turn < kTurns; ++turn) {
-    const double each = seconds / kTurns;
-    rows[0].push_back(CallFor(each, ours, "ComputeIntercept", singles, kBusy).CpuPerCall());
-    rows[1].push_back(CallFor(each, idle, "GetServerInfo", {""}, kBusy).CpuPerCall());
-    rows[2].push_back(CallFor(each, ours, "ComputeVolley", big, kBusy).CpuPerCall());
-    rows[3].push_back(CallFor(each, idle, "ComputeVolley", big, kBusy).CpuPerCall());
-    rows[4].push_back(CallFor(each, ours, "ComputeVolley", small, 1).Percentile(50));
-    rows[5].push_back(CallFor(each, idle, "GetServerInfo", {""}, 1).Percentile(50));
+  std::vector<double> single, empty, volley, idle_volley, per_shot, trip, empty_trip;
+  for (int turn = 0; turn * kTurn < seconds; ++turn) {
+    single.push_back(CallFor(kTurn, ours, "ComputeIntercept", singles, kBusy).CpuPerCall());
+    empty.push_back(CallFor(kTurn, idle, "GetServerInfo", {""}, kBusy).CpuPerCall());
+    volley.push_back(CallFor(kTurn, ours, "ComputeVolley", big, kBusy).CpuPerCall());
+    idle_volley.push_back(CallFor(kTurn, idle, "ComputeVolley", big, kBusy).CpuPerCall());
+    per_shot.push_back(volley.back() / kBigVolley);
+    trip.push_back(CallFor(kTurn, ours, "ComputeVolley", small, 1).Percentile(50));
+    empty_trip.push_back(CallFor(kTurn, idle, "GetServerInfo", {""}, 1).Percentile(50));
   }
-  const auto median = [&](int row) {
-    std::ranges::sort(rows[row]);
-    return 1e6 * rows[row][kTurns / 2];
-  };
-  const auto print = [](const char* work, double us, const char* beside, double other) {
-    std::printf("%-32s %9.3f   %-34s %8.1f %8.3f\n", work, us, beside, other, us / other);
+  const auto print = [](const char* work, const std::vector<double>& times, const char* beside,
+                        const std::vector<double>& others) {
+    std::vector<double> ratios(times.size());
+    std::ranges::transform(times, others, ratios.begin(), std::divides());
+    std::printf("%-32s %9.3f   %-34s %8.1f %8.4f\n", work, 1e6 * Median(times), beside,
+                1e6 * Median(others), Median(ratios));
   };
   std::printf("%-32s %9s   %-34s %8s %8s\n", "work", "us", "beside", "us", "ratio");
-  print("single call, server CPU", median(0), "a server that does nothing", median(1));
-  print("1,024-shot volley, server CPU", median(2), "no work on the same messages", median(3));
-  print("the same, per shot", median(2) / kBigVolley, "our single call", median(0));
-  print("200-shot volley, round trip", median(4), "an empty call", median(5));
+  print("single call, server CPU", single, "a server that does nothing", empty);
+  print("1,024-shot volley, server CPU", volley, "no work on the same messages", idle_volley);
+  print("the same, per shot", per_shot, "our single call", single);
+  print("200-shot volley, round trip", trip, "an empty call", empty_trip);
 }
 
 double PrintTicks(const char* name, double seconds, const Server& server, const Fleet& fleet) {
