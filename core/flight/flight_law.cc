@@ -1,7 +1,6 @@
 #include "deadeye/core/flight/flight_law.h"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 
 #include "deadeye/core/math/constants.h"
@@ -12,18 +11,13 @@ namespace {
 // Below it, exp(-x) - 1 + x cancels, and its series takes over.
 constexpr double kSeriesLimit = 0.25;
 
-// (exp(-x) - 1 + x) / x^2 = 1/2! - x/3! + x^2/4! ..., to rounding for |x| < kSeriesLimit.
+// (exp(-x) - 1 + x) / x^2, for |x| < kSeriesLimit.
 double ExpRemainder(double x) {
-  constexpr auto kTerms = [] {
-    std::array<double, 12> terms{0.5};
-    for (size_t i = 1; i < terms.size(); ++i) terms[i] = -terms[i - 1] / static_cast<double>(i + 2);
-    return terms;
-  }();
   double even = 0;
   double odd = 0;
-  for (size_t i = kTerms.size(); i > 0; i -= 2) {
-    even = even * (x * x) + kTerms[i - 2];
-    odd = odd * (x * x) + kTerms[i - 1];
+  for (size_t i = kDropSeries.size(); i > 0; i -= 2) {
+    even = even * (x * x) + kDropSeries[i - 2];
+    odd = odd * (x * x) + kDropSeries[i - 1];
   }
   return even + odd * x;
 }

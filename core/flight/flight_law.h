@@ -1,8 +1,18 @@
 #pragma once
 
+#include <array>
+#include <cstddef>
+
 #include "deadeye/core/flight/engine.h"
 
 namespace deadeye {
+
+// (exp(-x) - 1 + x) / x^2 = 1/2! - x/3! + x^2/4! ..., good to rounding for |x| < log(2) / 2.
+inline constexpr auto kDropSeries = [] {
+  std::array<double, 12> terms{0.5};
+  for (size_t i = 1; i < terms.size(); ++i) terms[i] = -terms[i - 1] / static_cast<double>(i + 2);
+  return terms;
+}();
 
 // The form that vacuum, linear drag and every engine's ticks share: launched at velocity v under a
 // steady acceleration g, a body has moved A(t) v + B(t) g after time t.

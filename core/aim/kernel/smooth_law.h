@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <optional>
 
 #include "deadeye/core/flight/flight_law.h"
@@ -27,12 +26,5 @@ struct SmoothLaw {
   double tick_reach = 0;  // A(time_step).
   double tick_drop = 0;   // B(time_step).
 };
-
-// The series of (exp(-x) - 1 + x) / x^2, good to rounding for |x| < log(2) / 2.
-inline constexpr auto kDropSeries = [] {
-  std::array<double, 12> terms{0.5};
-  for (size_t i = 1; i < terms.size(); ++i) terms[i] = -terms[i - 1] / static_cast<double>(i + 2);
-  return terms;
-}();
 
 }  // namespace deadeye
