@@ -220,10 +220,11 @@ TimeSpan UntilFallen(const Problem& problem, double launch_time, TimeSpan span, 
   return span;
 }
 
-// The throw is then within a sixth of the fall B g, and so is its rate. It grows faster than the
-// reach A, since B grows at least as A^2 does.
+// The launch must then make up the fall B g to within a sixth, in size and in rate. The speed for
+// that, about B g / A, rises wherever B grows as A^2 does. A custom rule's B need not.
 TimeSpan UntilOnlyWorse(const Problem& problem, double launch_time, const TimeSpan& span,
                         double speed) {
+  if (problem.scene.engine() == Engine::kCustom) return span;
   return UntilFallen(problem, launch_time, span,
                      {.share = 1.0 / 6, .extra = problem.shooter().barrel_length, .speed = speed});
 }

@@ -33,14 +33,14 @@ double FastestSimulated(const Problem& problem, double launch_time, SpeedBounds 
 // The target must be outside the barrel's swing at `launch_time`.
 TimeSpan SpanOf(const Problem& problem, double launch_time, SpeedBounds speeds);
 
-// When the fall under gravity has outgrown the rest of a scene.
 struct Fall {
-  double share = 0;  // This share of it is more than the distance to the target,
-  double extra = 0;  // plus this,
-  double speed = 0;  // plus the way that a launch this fast goes; and it grows faster too.
+  double share = 0;
+  double extra = 0;  // A distance.
+  double speed = 0;
 };
 
-// Ends `span` once that holds for good, where a closed form shows it.
+// Ends `span` once `share` of the fall under gravity is for good more than the distance to the
+// target, plus `extra`, plus the way that a launch at `speed` goes. It needs a closed form.
 TimeSpan UntilFallen(const Problem& problem, double launch_time, TimeSpan span, Fall fall);
 
 // A span after which each later shot needs more speed, and one as fast as `speed` misses by more.

@@ -108,6 +108,18 @@ TEST(LeastSpeed, MatchesItsClosedForm) {
   EXPECT_NEAR(OnlyShot(Aim(LeastSpeed{}, {0, -5, 0})).launch_speed, 0, 1e-9);
 }
 
+TEST(LeastSpeed, IsFoundUnderARuleWhoseFallDoesNotQuicken) {
+  // The launch is target / t - gravity, and the least is that line's distance from zero.
+  Case c = Aim(LeastSpeed{}, {20, -1, 0});
+  c.world.engine = Engine::kCustom;
+  c.world.time_step = 0.1;
+  c.world.step_rule = StepRule{1, 0, 0.1, 0.1};
+  const double least = 20 * kG / std::hypot(20, 1);
+  EXPECT_NEAR(OnlyShot(c).launch_speed, least, 1e-9);
+  c.query.projectile.launch = FixedSpeed{5};
+  EXPECT_NEAR(c.Solve().required_speed.value_or(0), least, 1e-7);
+}
+
 TEST(LeastSpeed, AsksForATimeLimitOnlyWhereThereIsNoLeast) {
   for (const double damping : {0.0, 0.3}) {
     Case c = Aim(LeastSpeed{}, {30, 0, 40});
