@@ -13,16 +13,17 @@ namespace deadeye {
 class Column {
  public:
   Column() = default;
-  Column(const double* numbers, size_t size)
+  // A template, or {0, 2} would be a null pointer and a size.
+  Column(const std::same_as<double> auto* numbers, size_t size)
       : bytes_(reinterpret_cast<const char*>(numbers), size * sizeof(double)) {}
   // NOLINTNEXTLINE(google-explicit-constructor)
   Column(const std::convertible_to<std::span<const double>> auto& numbers)
       : Column(std::data(numbers), std::size(numbers)) {}
 
-  // Doubles as this machine stores them.
+  // Doubles as this machine stores them. A last one that is not whole is left out.
   static Column OfBytes(std::string_view bytes) {
     Column column;
-    column.bytes_ = bytes;
+    column.bytes_ = bytes.substr(0, bytes.size() - bytes.size() % sizeof(double));
     return column;
   }
 

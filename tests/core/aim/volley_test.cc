@@ -38,6 +38,22 @@ std::pair<Outcome, std::optional<Solution>> Expected(const AimResult& single, Ar
                : std::pair{Outcome::kBlocked, std::optional<Solution>()};
 }
 
+template <class T>
+concept TakesBareNumbers = requires { T{0, 2}; };
+static_assert(!TakesBareNumbers<Column>, "They would be a null pointer and a size");
+
+TEST(Volley, AColumnLeavesOutANumberThatIsNotWhole) {
+  const std::vector<double> shooter{0, 0, 0, 1};
+  const std::vector<double> targets{30, 0, 0, 0, 0, 30};
+  const VolleyQuery query{
+      .projectile = {.launch = FixedSpeed{30}},
+      .shooter_positions = Column::OfBytes(Column(shooter).bytes().substr(0, 31)),
+      .target_positions = targets};
+  const std::vector<double> times = ComputeVolley(Scene(), query).value().flight_times;
+  EXPECT_NEAR(times[0], 1.014, 1e-3);
+  EXPECT_DOUBLE_EQ(times[1], times[0]);
+}
+
 TEST(Volley, EachRowIsItsSingleCall) {
   int hits = 0;
   for (int seed = 0; seed < Trials(240); ++seed) {
