@@ -67,6 +67,7 @@ class AimService::UnaryCall final : public AimCall {
     } else if (const std::optional<std::string_view> message = TakeMessage()) {
       Dispatch(*message, nullptr);
     } else {
+      // Not counted: gRPC may have failed it already, as too large or cancelled, and does not say.
       Close(NoMessageError());
     }
     new UnaryCall(service_, poller(), rpc_);  // Last, so that the answer does not wait for it.

@@ -1,5 +1,6 @@
 #include "deadeye/server/grpc/call.h"
 
+#include <algorithm>
 #include <cstdlib>
 #include <span>
 #include <utility>
@@ -22,12 +23,13 @@ std::string_view View(const grpc_slice& slice) {
   return {reinterpret_cast<const char*>(GRPC_SLICE_START_PTR(slice)), GRPC_SLICE_LENGTH(slice)};
 }
 
-grpc_slice Joined(const grpc_slice_buffer& pieces) {
-  if (pieces.count == 1) return grpc_slice_ref(pieces.slices[0]);
-  grpc_slice whole = grpc_slice_malloc(pieces.length);
-  auto* to = reinterpret_cast<char*>(GRPC_SLICE_START_PTR(whole));
+grpc_slice Joined(const grpc_slice_buffer& pieces, size_t most) {
+  size_t left = std::min(pieces.length, most);
+  if (pieces.count == 1) return grpc_slice_sub(pieces.slices[0], 0, left);
+  grpc_slice whole = grpc_slice_malloc(left);
+  auto* const end = reinterpret_cast<char*>(GRPC_SLICE_END_PTR(whole));
   for (const grpc_slice& piece : std::span(pieces.slices, pieces.count)) {
-    to += View(piece).copy(to, std::string_view::npos);
+    left -= View(piece).copy(end - left, left);
   }
   return whole;
 }
@@ -71,7 +73,8 @@ class Call::Batch {
 };
 
 Call::Call(Poller& poller, const RawService::Method& method) : Client(poller), method_(method) {
-  const bool comes_with_message = method.method_type() != RawService::Method::BIDI_STREAMING;
+  const bool comes_with_message = method.method_type() == RawService::Method::NORMAL_RPC ||
+                                  method.method_type() == RawService::Method::SERVER_STREAMING;
   Check(
       grpc_server_request_registered_call(poller.server(), method.server_tag(), &call_, &deadline_,
                                           &headers_, comes_with_message ? &received_ : nullptr,
@@ -148,10 +151,10 @@ void Call::Close(const absl::Status& status, std::optional<std::string> message)
   grpc_slice_unref(details);
 }
 
-std::optional<std::string_view> Call::TakeMessage() {
+std::optional<std::string_view> Call::TakeMessage(size_t most) {
   const std::unique_ptr<grpc_byte_buffer, DestroyBuffer> message(std::exchange(received_, nullptr));
   if (message == nullptr) return std::nullopt;
-  taken_ = grpc::Slice(Joined(message->data.raw.slice_buffer), grpc::Slice::STEAL_REF);
+  taken_ = grpc::Slice(Joined(message->data.raw.slice_buffer, most), grpc::Slice::STEAL_REF);
   return std::string_view(reinterpret_cast<const char*>(taken_.begin()), taken_.size());
 }
 

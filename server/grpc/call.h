@@ -44,12 +44,13 @@ class Call : public Poller::Client {
 
   // Keeps the call until its client is gone, and lets done() tell of that.
   void WatchClient();
-  // Keeps the call for one Write or Close, which may then come from any thread.
+  // Keeps the call for one Write or Close, which may then come from any thread. Until then the
+  // poller's thread must start nothing on it.
   void Lend();
 
-  // The message that came with the call or the last Read, in one piece; it lasts until the next
-  // Write or Close. Nothing if the client sent none.
-  std::optional<std::string_view> TakeMessage();
+  // The message that came with the call or the last Read, in one piece and cut to `most` bytes; it
+  // lasts until the next Write or Close. Nothing if none came whole.
+  std::optional<std::string_view> TakeMessage(size_t most = std::string_view::npos);
   std::string_view Header(std::string_view name) const;  // Empty if there is none.
 
   // Any thread may ask these.

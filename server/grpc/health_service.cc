@@ -15,9 +15,9 @@ using Response = grpc::health::v1::HealthCheckResponse;
 constexpr char kHealthServiceName[] = "grpc.health.v1.Health";
 constexpr int kCheck = 0;
 constexpr int kWatch = 1;
+constexpr size_t kMaxRequestBytes = 1'024;  // Anyone may ask, so copy and parse little.
 
 bool AsksAboutThisServer(std::string_view message) {
-  constexpr size_t kMaxRequestBytes = 1'024;  // Anyone may ask, so parse little.
   grpc::health::v1::HealthCheckRequest request;
   return message.size() <= kMaxRequestBytes && request.ParseFromString(std::string(message)) &&
          (request.service().empty() || request.service() == kAimServiceName);
@@ -40,7 +40,7 @@ class CheckCall final : public Call {
  private:
   void OnStarted() override {
     new CheckCall(poller(), method());
-    const std::optional<std::string_view> message = TakeMessage();
+    const std::optional<std::string_view> message = TakeMessage(kMaxRequestBytes + 1);
     if (!message) return Close(NoMessageError());
     if (!AsksAboutThisServer(*message)) {
       return Close(absl::NotFoundError("service: is not known here"));
@@ -57,7 +57,7 @@ class WatchCall final : public Call {
  private:
   void OnStarted() override {
     new WatchCall(poller(), method());
-    const std::optional<std::string_view> message = TakeMessage();
+    const std::optional<std::string_view> message = TakeMessage(kMaxRequestBytes + 1);
     if (!message) return Close(NoMessageError());
     known_ = AsksAboutThisServer(*message);
     WatchClient();

@@ -122,6 +122,7 @@ def test_server_info_has_the_version_the_simd_target_and_the_engines(server):
 def test_health_knows_the_server_and_its_service_and_no_other(server):
     assert server.health() == server.health("deadeye.v1.AimService") == "SERVING"
     assert failure(server.health, "other")[0] == StatusCode.NOT_FOUND
+    assert failure(server.health, "long" * 100_000)[0] == StatusCode.NOT_FOUND
     assert server.http("GET", "/healthz").status == 200
 
 
