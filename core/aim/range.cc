@@ -7,6 +7,7 @@
 #include "deadeye/core/aim/range/danger_zone.h"
 #include "deadeye/core/aim/range/landing.h"
 #include "deadeye/core/aim/validate.h"
+#include "deadeye/core/base/overloaded.h"
 #include "deadeye/core/math/search.h"
 
 namespace deadeye {
@@ -15,17 +16,24 @@ namespace {
 constexpr int kMaxBearings = 360;
 
 void ValidateMode(const Launch& launch, Validator& check) {
-  const auto refuse = [&](bool set, const Path& path) {
-    if (set) check.Fail(path, "is set; a range needs projectile.speed or projectile.speed_range");
+  const auto refuse = [&](const Path& path) {
+    check.Fail(path, "is set; a range needs projectile.speed or projectile.speed_range");
   };
-  if (std::holds_alternative<std::monostate>(launch)) {
-    check.Fail("projectile.launch", "is missing; set projectile.speed or projectile.speed_range");
-  }
-  refuse(std::holds_alternative<LateralLaunch>(launch), "projectile.lateral");
-  refuse(std::holds_alternative<FixedFlightTime>(launch), "projectile.flight_time");
-  refuse(std::holds_alternative<FixedPitch>(launch), "projectile.pitch_degrees");
-  refuse(std::holds_alternative<FixedApex>(launch), "projectile.apex_height");
-  refuse(std::holds_alternative<LeastSpeed>(launch), "projectile.least_speed");
+  // Every mode is named, so that a new one does not compile until it is.
+  std::visit(Overloaded{
+                 [&](std::monostate) {
+                   check.Fail("projectile.launch",
+                              "is missing; set projectile.speed or projectile.speed_range");
+                 },
+                 [](FixedSpeed) {},
+                 [](const SpeedRange&) {},
+                 [&](const LateralLaunch&) { refuse("projectile.lateral"); },
+                 [&](FixedFlightTime) { refuse("projectile.flight_time"); },
+                 [&](FixedPitch) { refuse("projectile.pitch_degrees"); },
+                 [&](FixedApex) { refuse("projectile.apex_height"); },
+                 [&](LeastSpeed) { refuse("projectile.least_speed"); },
+             },
+             launch);
 }
 
 void ValidateAim(const Scene& scene, const RangeQuery& query, Validator& check) {
