@@ -50,9 +50,11 @@ void ServeIdly(int volley_shots) {
 
   const v1::GetServerInfoResponse nothing;
   v1::ComputeVolleyResponse volley;
-  for (int i = 0; i < volley_shots; ++i) volley.add_outcomes(v1::OUTCOME_HIT);
-  volley.mutable_launch_velocities()->Resize(3 * volley_shots, 1);
-  volley.mutable_flight_times()->Resize(volley_shots, 1);
+  for (int i = 0; i < volley_shots; ++i) {
+    volley.add_outcomes(v1::OUTCOME_HIT);
+    for (int axis = 0; axis < 3; ++axis) volley.add_launch_velocities(1);
+    volley.add_flight_times(1);
+  }
   Serve<v1::GetServerInfoRequest>(service, *queue, &Service::RequestGetServerInfo, nothing);
   Serve<v1::ComputeVolleyRequest>(service, *queue, &Service::RequestComputeVolley, volley);
   std::printf("127.0.0.1:%d\n", port);
