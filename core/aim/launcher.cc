@@ -51,6 +51,13 @@ double Launcher::YawDegrees(Vec3 direction) const {
   return frame.IsVertical(direction) ? rest_yaw_ : frame.YawDegrees(direction);
 }
 
+bool Launcher::AllowsYaw(Vec3 direction) const {
+  const Frame& frame = scene_->frame();
+  return yaw_half_width_ >= 180 || frame.IsVertical(direction) ||
+         !(std::abs(TurnDegrees(center_yaw_, frame.YawDegrees(direction))) >
+           yaw_half_width_ + kSlackDegrees);
+}
+
 std::optional<Rejection> Launcher::BrokenLimit(Vec3 direction, double speed) const {
   const Frame& frame = scene_->frame();
   if (speed > max_speed_ * (1 + kSpeedSlack)) return Rejection::kMaxSpeed;
@@ -59,11 +66,7 @@ std::optional<Rejection> Launcher::BrokenLimit(Vec3 direction, double speed) con
     if (pitch < min_pitch_ - kSlackDegrees) return Rejection::kMinPitch;
     if (pitch > max_pitch_ + kSlackDegrees) return Rejection::kMaxPitch;
   }
-  if (yaw_half_width_ < 180 && !frame.IsVertical(direction) &&
-      std::abs(TurnDegrees(center_yaw_, frame.YawDegrees(direction))) >
-          yaw_half_width_ + kSlackDegrees) {
-    return Rejection::kYaw;
-  }
+  if (!AllowsYaw(direction)) return Rejection::kYaw;
   return std::nullopt;
 }
 

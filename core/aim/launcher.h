@@ -28,6 +28,8 @@ class Launcher {
   // The yaw of an aim. Straight up or down, it is the yaw that the launcher rests at.
   double YawDegrees(Vec3 direction) const;
 
+  bool AllowsYaw(Vec3 direction) const;  // Straight up or down, it does.
+
   // The first of its own limits that a launch breaks.
   std::optional<Rejection> BrokenLimit(Vec3 direction, double speed) const;
 

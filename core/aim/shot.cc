@@ -7,6 +7,20 @@
 #include "deadeye/core/flight/flight.h"
 
 namespace deadeye {
+namespace {
+
+// A lob high enough is vertical to rounding, but still needs the bearing of its target.
+bool HidesItsYaw(const Problem& problem, const Shot& shot) {
+  const Launcher& launcher = problem.launcher;
+  if (!problem.shooter().yaw_limits || Norm(problem.frame().Ground(shot.direction)) > 1e-9) {
+    return false;
+  }
+  const Vec3 gap = problem.course.Position(shot.impact_time()) - launcher.Pivot(shot.launch_time) -
+                   launcher.inherited() * problem.model.law.At(shot.flight_time).reach;
+  return shot.speed * shot.flight_time > 1e5 * Norm(gap) && !launcher.AllowsYaw(gap);
+}
+
+}  // namespace
 
 FlightModel ModelOf(const Problem& problem, const Shot& shot) {
   FlightModel model = problem.model;
@@ -40,6 +54,7 @@ Sample ClosestApproach(const Problem& problem, const Shot& shot, double until) {
 
 std::optional<Rejection> BrokenLimit(const Problem& problem, const Shot& shot) {
   if (const auto broken = problem.launcher.BrokenLimit(shot.direction, shot.speed)) return broken;
+  if (HidesItsYaw(problem, shot)) return Rejection::kYaw;
   if (problem.model.speed_cap == 0) return std::nullopt;
   const FlightModel model = ModelOf(problem, shot);
   Flight flight(model, LaunchOf(problem, shot), problem.budget);

@@ -335,6 +335,25 @@ TEST(Launcher, TheSpeedRequiredOfATurretHits) {
   EXPECT_EQ(c.Solve().outcome, Outcome::kOutOfReach);
 }
 
+TEST(Launcher, NoLobIsHighEnoughToReachBehindItsYawLimits) {
+  for (const Launch launch : {Launch{LeastSpeed{}},
+                              {SpeedRange{1, 1e12}},
+                              {FixedSpeed{30}},
+                              {FixedSpeed{1e9}},
+                              {FixedFlightTime{1e8}}}) {
+    for (const Vec3 velocity : {Vec3{}, Vec3{0, 1, 0}}) {
+      Case c = Aim(launch, {5, 0, -20}, velocity);
+      c.query.shooter.facing = Vec3{0, 0, 1};
+      c.query.shooter.yaw_limits = YawLimits{.half_width_degrees = 45};
+      const AimResult behind = c.Solve();
+      EXPECT_EQ(behind.outcome, Outcome::kOutOfLimits);
+      EXPECT_EQ(behind.required_speed, std::nullopt);
+      c.query.target.position = {0, 20, 0};  // Overhead, any yaw will do.
+      EXPECT_EQ(c.Solve().outcome, Outcome::kHit);
+    }
+  }
+}
+
 TEST(Launcher, AtPointBlankTheAdviceIsToShoot) {
   Case c = Aim(FixedSpeed{30}, {0.1, 0, 0});
   c.query.shooter.barrel_length = 1;
