@@ -151,7 +151,8 @@ TEST_P(EveryMode, ADenseScanFindsNothingItLeftOut) {
 
 TEST_P(EveryMode, NoTryWithinTheLimitsComesCloserThanTheNearest) {
   int checked = 0;
-  ForCases(150, [&](Case c, Dice& dice) {
+  // Enough for a few whose path has a dip to each side of a corner.
+  ForCases(mode() == Mode::kSpeed || IsFree() ? 1300 : 150, [&](Case c, Dice& dice) {
     c.query.shooter.turret.reset();
     c.query.shooter.max_speed = dice.Between(5, 20);
     const AimResult result = c.Solve();
