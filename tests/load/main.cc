@@ -107,8 +107,10 @@ void PrintGames(double seconds, const Server& server) {
   int served = 0;
   for (const int games : {25, 50, 100, 150, 200, 250, 300, 400, 500}) {
     fleet.games = games;
-    const auto late = [&] { return PrintTicks("shooter", seconds, server, fleet) >= kLatest; };
-    if (late() && late()) break;  // Once may be the machine's doing.
+    double p99 = PrintTicks("shooter", seconds, server, fleet);
+    // Once may be the machine's doing.
+    if (p99 >= kLatest) p99 = PrintTicks("shooter", seconds, server, fleet);
+    if (p99 >= kLatest) break;
     served = games;
   }
   std::printf("Game servers at 200 shots a tick, with p99 under 2 ms: %d\n", served);
