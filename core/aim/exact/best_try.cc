@@ -130,19 +130,6 @@ std::optional<Shot> FastTry(const Problem& problem, double launch_time, double s
   return BrokenLimit(problem, shot) ? std::nullopt : std::optional(shot);
 }
 
-// With one to each side of every corner of the course, since each side may have a dip of its own.
-std::vector<double> KnotsOfDips(const Problem& problem, double launch_time, const TimeSpan& span) {
-  std::vector<double> knots = Knots(problem, launch_time, span, 1.6);
-  for (const Course::Leg& leg : problem.course.legs()) {
-    for (const double side : {1 - 1e-4, 1 + 1e-4}) {
-      const double time = (leg.start - launch_time) * side;
-      if (time > span.first && time < span.last) knots.push_back(time);
-    }
-  }
-  std::ranges::sort(knots);
-  return knots;
-}
-
 std::optional<Shot> NearestLaunchedAt(const Problem& problem, double launch_time) {
   if (IsPointBlank(problem, launch_time)) return std::nullopt;
   const Launch& launch = problem.projectile.launch;
@@ -172,7 +159,8 @@ std::optional<Shot> NearestLaunchedAt(const Problem& problem, double launch_time
   TimeSpan span = SpanOf(problem, launch_time, simulated ? speeds : SpeedBounds{});
   if (!SolvesGravity(launch)) span = UntilOnlyWorse(problem, launch_time, span, speeds.fastest);
   span.smooth_until = std::max(span.first, span.smooth_until / 16);
-  const std::vector<double> knots = KnotsOfDips(problem, launch_time, span);
+  // Each side of a corner may have a dip of its own.
+  const std::vector<double> knots = Knots(problem, launch_time, span, 1.6, /*flank=*/1e-4);
   const std::vector<Sample> dips = FindMinima(miss, knots);
   if (dips.empty()) return std::nullopt;
   Sample best = *std::ranges::min_element(dips, {}, &Sample::value);

@@ -224,13 +224,13 @@ TimeSpan UntilFallen(const Problem& problem, double launch_time, TimeSpan span, 
 // that, about B g / A, rises wherever B grows as A^2 does. A custom rule's B need not.
 TimeSpan UntilOnlyWorse(const Problem& problem, double launch_time, const TimeSpan& span,
                         double speed) {
-  if (problem.scene.engine() == Engine::kCustom) return span;
+  if (problem.scene.engine() == Engine::kCustom || speed == kInfinity) return span;
   return UntilFallen(problem, launch_time, span,
                      {.share = 1.0 / 6, .extra = problem.shooter().barrel_length, .speed = speed});
 }
 
 std::vector<double> Knots(const Problem& problem, double launch_time, const TimeSpan& span,
-                          double ratio) {
+                          double ratio, double flank) {
   constexpr int kMostQuarterTurns = 256;
   std::vector<double> knots;
   knots.reserve(32);
@@ -243,7 +243,13 @@ std::vector<double> Knots(const Problem& problem, double launch_time, const Time
     if (inside) knots.push_back(time);
     return inside;
   };
-  for (const Course::Leg& leg : problem.course.legs()) add(leg.start - launch_time);
+  for (const Course::Leg& leg : problem.course.legs()) {
+    const double corner = leg.start - launch_time;
+    add(corner);
+    if (flank == 0) continue;
+    add(corner * (1 - flank));
+    add(corner * (1 + flank));
+  }
   const double quarter_turn = std::numbers::pi / 2 / std::abs(problem.course.turn_rate());
   for (int i = 1; i <= kMostQuarterTurns && add(i * quarter_turn);) ++i;
   std::ranges::sort(knots);

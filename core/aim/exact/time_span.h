@@ -47,8 +47,9 @@ TimeSpan UntilFallen(const Problem& problem, double launch_time, TimeSpan span, 
 TimeSpan UntilOnlyWorse(const Problem& problem, double launch_time, const TimeSpan& span,
                         double speed = 0);
 
-// Times that grow by `ratio` through the span, and each corner and quarter turn of the course.
+// Times that grow by `ratio` through the span, and each corner and quarter turn of the course. A
+// `flank` adds one to each side of a corner, at that share of its time.
 std::vector<double> Knots(const Problem& problem, double launch_time, const TimeSpan& span,
-                          double ratio);
+                          double ratio, double flank = 0);
 
 }  // namespace deadeye
