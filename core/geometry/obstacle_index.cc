@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "deadeye/core/base/overloaded.h"
+#include "deadeye/core/math/constants.h"
 
 namespace deadeye {
 namespace {
@@ -69,11 +70,11 @@ ObstacleIndex::Shape ObstacleIndex::ShapeOf(const Obstacle& obstacle, bool plana
 }
 
 double ObstacleIndex::Horizon(Vec3 point) const {
-  if (tree_.nodes().empty()) return HUGE_VAL;
+  if (tree_.nodes().empty()) return kInfinity;
   Bounds all = tree_.nodes()[0].bounds;
   if (std::isinf(all.low.y)) all.low.y = all.high.y;
   const double span = all.With({point, point}).longest();
-  return span > 0 ? 16 * span : HUGE_VAL;
+  return span > 0 ? 16 * span : kInfinity;
 }
 
 Touches ObstacleIndex::Near(Vec3 point, double reach, Budget& budget) const {

@@ -6,6 +6,7 @@
 
 #include "deadeye/core/geometry/obstacle_index.h"
 #include "deadeye/core/geometry/sweeper.h"
+#include "deadeye/core/math/constants.h"
 
 namespace deadeye {
 namespace {
@@ -221,7 +222,7 @@ std::optional<Contact> ObstacleSet::FirstContact(Flight& flight, const Sweep& sw
 }
 
 double ObstacleSet::Horizon(Vec3 point) const {
-  return empty() ? HUGE_VAL : index_->Horizon(index_->ToLocal(point));
+  return empty() ? kInfinity : index_->Horizon(index_->ToLocal(point));
 }
 
 Touches ObstacleSet::Near(Vec3 point, double reach, Budget& budget) const {

@@ -6,6 +6,7 @@
 #include <variant>
 
 #include "absl/base/attributes.h"
+#include "deadeye/core/math/constants.h"
 
 namespace deadeye {
 
@@ -149,7 +150,7 @@ void Sweeper::Approach(int obstacle, const Solid& solid, const Stretch& stretch)
     double window = 4 * span;
     if (share <= 1) {
       if (!envelope.exact()) window = span * std::max(2 * share, 0.125);
-      from = KnotAt(std::max(from.time + share * span, std::nextafter(from.time, HUGE_VAL)));
+      from = KnotAt(std::max(from.time + share * span, std::nextafter(from.time, kInfinity)));
     } else if (to.time < stretch.to.time) {
       from = to;
     } else {
@@ -165,7 +166,7 @@ inline std::optional<double> Sweeper::AllowedDistance(int obstacle) const {
   std::optional<double> least;
   for (const Allowance& allowance : *allowances_) {
     if (allowance.obstacle == obstacle) {
-      least = std::min(allowance.distance, least.value_or(HUGE_VAL));
+      least = std::min(allowance.distance, least.value_or(kInfinity));
     }
   }
   return least;

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "absl/container/inlined_vector.h"
+#include "deadeye/core/math/constants.h"
 
 namespace deadeye {
 namespace {
@@ -66,7 +67,7 @@ void WalkableArea::AddRing(const Ring& ring, int outline) {
 bool WalkableArea::Contains(Vec3 point, Budget& budget) const {
   absl::InlinedVector<int, 32> crossed;
   absl::InlinedVector<int, 4> touched;
-  tree_.ForEach({point, {HUGE_VAL, 0, point.z}}, crack_, budget, [&](int index) {
+  tree_.ForEach({point, {kInfinity, 0, point.z}}, crack_, budget, [&](int index) {
     const auto& [start, end, ring] = edges_[index];
     if (DistanceToSegment(point, start, end) <= crack_) {
       touched.push_back(ring);
