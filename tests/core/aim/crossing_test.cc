@@ -152,7 +152,8 @@ TEST_P(EveryMode, ADenseScanFindsNothingItLeftOut) {
 TEST_P(EveryMode, NoTryWithinTheLimitsComesCloserThanTheNearest) {
   int checked = 0;
   // Enough for a few whose path has a dip to each side of a corner.
-  ForCases(mode() == Mode::kSpeed || IsFree() ? 1300 : 150, [&](Case c, Dice& dice) {
+  const int cases = mode() == Mode::kSpeed || IsFree() ? 1300 : 150;
+  ForCases(cases, [&](Case c, Dice& dice) {
     c.query.shooter.turret.reset();
     c.query.shooter.max_speed = dice.Between(5, 20);
     const AimResult result = c.Solve();
@@ -177,7 +178,7 @@ TEST_P(EveryMode, NoTryWithinTheLimitsComesCloserThanTheNearest) {
       ASSERT_GE(miss(aim, time), nearest.miss_distance - 1e-7);
     }
   });
-  EXPECT_GE(checked, Trials(20));
+  EXPECT_GE(checked, Trials(cases * 20 / 150));
 }
 
 INSTANTIATE_TEST_SUITE_P(Modes, EveryMode, ::testing::Range(0, kModeCount));
