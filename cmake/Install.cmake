@@ -11,15 +11,14 @@ set(header_dir "${CMAKE_INSTALL_INCLUDEDIR}/deadeye")
 # Each component has a file of its own, so that finding the core never looks for gRPC.
 install(TARGETS deadeye_core EXPORT deadeye-core)
 install(EXPORT deadeye-core NAMESPACE deadeye:: DESTINATION "${package_dir}")
-install(DIRECTORY core DESTINATION "${header_dir}" FILES_MATCHING PATTERN "*.h")
+install(DIRECTORY core/include/ TYPE INCLUDE)
 
 if(DEADEYE_SERVICE)
   set_target_properties(deadeye_proto PROPERTIES EXPORT_NAME proto)
   install(TARGETS deadeye_client deadeye_proto EXPORT deadeye-client
     INCLUDES DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}")
   install(EXPORT deadeye-client NAMESPACE deadeye:: DESTINATION "${package_dir}")
-  install(DIRECTORY client/cpp DESTINATION "${header_dir}/client" FILES_MATCHING PATTERN "*.h"
-    PATTERN connection.h EXCLUDE PATTERN event_loop.h EXCLUDE)
+  install(DIRECTORY client/cpp/include/ TYPE INCLUDE)
   install(DIRECTORY "${PROJECT_BINARY_DIR}/generated/deadeye/v1" DESTINATION "${header_dir}"
     FILES_MATCHING PATTERN "*.pb.h" PATTERN "*.grpc.pb.h" EXCLUDE)
   # Beside Protobuf's own, where protoc looks for imports.
@@ -30,7 +29,8 @@ if(DEADEYE_SERVICE)
   install(TARGETS deadeye-server deadeye_cli)
 endif()
 
-write_basic_package_version_file(package/deadeye-config-version.cmake COMPATIBILITY SameMinorVersion)
+# Every release keeps the API of those before it.
+write_basic_package_version_file(package/deadeye-config-version.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES cmake/deadeye-config.cmake "${PROJECT_BINARY_DIR}/package/deadeye-config-version.cmake"
   DESTINATION "${package_dir}")
 install(FILES README.md DESTINATION "${CMAKE_INSTALL_DOCDIR}" OPTIONAL)

@@ -13,18 +13,11 @@ if(PROJECT_IS_TOP_LEVEL)
   set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 endif()
 
-# Headers are included as "deadeye/core/...", here as when installed, so that they cannot clash
-# with a game's own core/ folder.
-set(DEADEYE_INCLUDE_DIR "${PROJECT_BINARY_DIR}/include")
-file(MAKE_DIRECTORY "${DEADEYE_INCLUDE_DIR}/deadeye")
-foreach(folder core server client tests)
-  file(CREATE_LINK "${PROJECT_SOURCE_DIR}/${folder}" "${DEADEYE_INCLUDE_DIR}/deadeye/${folder}" SYMBOLIC)
-endforeach()
-
+# A public header is included as "deadeye/...", from its library's include/ folder. Any other is
+# included by its path from the top of the tree, which a game that links Deadeye never sees.
 function(deadeye_target target)
   target_compile_features(${target} PUBLIC cxx_std_20)
-  target_include_directories(${target} PUBLIC
-    $<BUILD_INTERFACE:${DEADEYE_INCLUDE_DIR}> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+  target_include_directories(${target} PRIVATE "${PROJECT_SOURCE_DIR}")
   if(NOT MSVC)
     # Designated initialisers leave fields to their defaults on purpose, and GCC mistakes the spare
     # room of an InlinedVector for an uninitialised value.
@@ -32,6 +25,13 @@ function(deadeye_target target)
       $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>
       $<$<BOOL:${DEADEYE_WERROR}>:-Werror>)
   endif()
+endfunction()
+
+# Gives a library the public headers in the current folder's include/.
+function(deadeye_public_headers target)
+  target_include_directories(${target} PUBLIC
+    $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
+    $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 endfunction()
 
 # Adds each folder below the current one that has a CMakeLists.txt.

@@ -1,10 +1,11 @@
 find_package(absl CONFIG REQUIRED)
 find_package(hwy CONFIG REQUIRED)
 
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cc)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cc)
 add_library(deadeye_core STATIC ${sources})
 add_library(deadeye::core ALIAS deadeye_core)
 deadeye_target(deadeye_core)
+deadeye_public_headers(deadeye_core)
 set_target_properties(deadeye_core PROPERTIES EXPORT_NAME core POSITION_INDEPENDENT_CODE ON)
 target_link_libraries(deadeye_core
   PUBLIC absl::function_ref absl::inlined_vector absl::status absl::statusor absl::strings
@@ -17,6 +18,6 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   target_compile_options(deadeye_core PRIVATE -fno-semantic-interposition)
   # Else GCC copies large structs of SIMD vectors through memory, and a volley takes half as long
   # again. The second flag is for clang-tidy, which reads these.
-  set_source_files_properties(aim/kernel/volley_kernel.cc PROPERTIES COMPILE_OPTIONS
+  set_source_files_properties(src/solve/kernel/volley_kernel.cc PROPERTIES COMPILE_OPTIONS
     "--param=sra-max-scalarization-size-Ospeed=8192;-Wno-unused-command-line-argument")
 endif()

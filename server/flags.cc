@@ -1,4 +1,4 @@
-#include "deadeye/server/flags.h"
+#include "server/flags.h"
 
 #include <algorithm>
 #include <cstdlib>

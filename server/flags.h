@@ -1,7 +1,7 @@
 #pragma once
 
 #include "absl/status/status.h"
-#include "deadeye/server/runtime/options.h"
+#include "server/runtime/options.h"
 
 namespace deadeye::server {
 

@@ -2,10 +2,10 @@
 #include <cstdlib>
 #include <string>
 
-#include "deadeye/server/flags.h"
-#include "deadeye/server/runtime/log.h"
-#include "deadeye/server/runtime/process.h"
-#include "deadeye/server/server.h"
+#include "server/flags.h"
+#include "server/runtime/log.h"
+#include "server/runtime/process.h"
+#include "server/server.h"
 
 namespace deadeye::server {
 namespace {

@@ -1,4 +1,4 @@
-#include "deadeye/server/server.h"
+#include "server/server.h"
 
 #include <sched.h>
 #include <sys/resource.h>
@@ -9,9 +9,9 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/time/clock.h"
-#include "deadeye/server/grpc/grpc_transport.h"
-#include "deadeye/server/http/http_transport.h"
-#include "deadeye/server/runtime/log.h"
+#include "server/grpc/grpc_transport.h"
+#include "server/http/http_transport.h"
+#include "server/runtime/log.h"
 
 namespace deadeye::server {
 namespace {

@@ -5,9 +5,9 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "deadeye/server/runtime/options.h"
-#include "deadeye/server/runtime/runtime.h"
-#include "deadeye/server/runtime/transport.h"
+#include "server/runtime/options.h"
+#include "server/runtime/runtime.h"
+#include "server/runtime/transport.h"
 
 namespace deadeye::server {
 

@@ -1,4 +1,4 @@
-#include "deadeye/client/cli/arguments.h"
+#include "client/cli/arguments.h"
 
 #include <algorithm>
 #include <utility>

@@ -1,4 +1,4 @@
-#include "deadeye/client/cli/backend.h"
+#include "client/cli/backend.h"
 
 #include <utility>
 

@@ -7,7 +7,7 @@
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "deadeye/client/cpp/options.h"
-#include "deadeye/server/api/service.h"
+#include "server/api/service.h"
 
 namespace deadeye::cli {
 

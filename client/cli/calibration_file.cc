@@ -1,10 +1,10 @@
-#include "deadeye/client/cli/calibration_file.h"
+#include "client/cli/calibration_file.h"
 
 #include <vector>
 
 #include "absl/strings/ascii.h"
-#include "deadeye/client/cli/request.h"
-#include "deadeye/client/cli/shot_log.h"
+#include "client/cli/request.h"
+#include "client/cli/shot_log.h"
 #include "deadeye/v1/calibration.pb.h"
 
 namespace deadeye::cli {

@@ -3,7 +3,7 @@
 #include <array>
 #include <optional>
 
-#include "deadeye/server/api/service.h"
+#include "server/api/service.h"
 
 namespace deadeye::cli {
 

@@ -1,4 +1,4 @@
-#include "deadeye/client/cli/csv.h"
+#include "client/cli/csv.h"
 
 #include <algorithm>
 #include <cmath>

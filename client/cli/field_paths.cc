@@ -1,4 +1,4 @@
-#include "deadeye/client/cli/field_paths.h"
+#include "client/cli/field_paths.h"
 
 #include <algorithm>
 
@@ -7,8 +7,8 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/strip.h"
-#include "deadeye/client/cli/arguments.h"
-#include "deadeye/client/cli/options.h"
+#include "client/cli/arguments.h"
+#include "client/cli/options.h"
 
 namespace deadeye::cli {
 namespace {

@@ -1,4 +1,4 @@
-#include "deadeye/client/cli/field_values.h"
+#include "client/cli/field_values.h"
 
 #include <cstdint>
 #include <optional>
@@ -10,7 +10,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
-#include "deadeye/client/cli/arguments.h"
+#include "client/cli/arguments.h"
 
 namespace deadeye::cli {
 namespace {

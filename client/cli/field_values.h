@@ -4,7 +4,7 @@
 #include <string>
 
 #include "absl/status/status.h"
-#include "deadeye/client/cli/field_paths.h"
+#include "client/cli/field_paths.h"
 #include "google/protobuf/message.h"
 
 namespace deadeye::cli {

@@ -1,4 +1,4 @@
-#include "deadeye/client/cli/help.h"
+#include "client/cli/help.h"
 
 #include <vector>
 
@@ -7,10 +7,10 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
-#include "deadeye/client/cli/field_paths.h"
-#include "deadeye/client/cli/field_values.h"
-#include "deadeye/client/cli/options.h"
-#include "deadeye/client/cli/request.h"
+#include "client/cli/field_paths.h"
+#include "client/cli/field_values.h"
+#include "client/cli/options.h"
+#include "client/cli/request.h"
 #include "google/protobuf/descriptor.pb.h"
 
 namespace deadeye::cli {

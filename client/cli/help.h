@@ -3,8 +3,8 @@
 #include <optional>
 #include <string>
 
-#include "deadeye/client/cli/commands.h"
-#include "deadeye/server/api/service.h"
+#include "client/cli/commands.h"
+#include "server/api/service.h"
 
 namespace deadeye::cli {
 

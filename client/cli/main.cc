@@ -6,16 +6,16 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
-#include "deadeye/client/cli/backend.h"
-#include "deadeye/client/cli/calibration_file.h"
-#include "deadeye/client/cli/commands.h"
-#include "deadeye/client/cli/help.h"
-#include "deadeye/client/cli/options.h"
-#include "deadeye/client/cli/report.h"
-#include "deadeye/client/cli/request.h"
-#include "deadeye/client/cli/table.h"
-#include "deadeye/client/cli/text_file.h"
-#include "deadeye/server/api/json.h"
+#include "client/cli/backend.h"
+#include "client/cli/calibration_file.h"
+#include "client/cli/commands.h"
+#include "client/cli/help.h"
+#include "client/cli/options.h"
+#include "client/cli/report.h"
+#include "client/cli/request.h"
+#include "client/cli/table.h"
+#include "client/cli/text_file.h"
+#include "server/api/json.h"
 
 namespace deadeye::cli {
 namespace {

@@ -1,4 +1,4 @@
-#include "deadeye/client/cli/options.h"
+#include "client/cli/options.h"
 
 #include <cstdlib>
 #include <utility>
@@ -7,7 +7,7 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/time/time.h"
-#include "deadeye/client/cli/text_file.h"
+#include "client/cli/text_file.h"
 
 namespace deadeye::cli {
 namespace {

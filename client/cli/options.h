@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "deadeye/client/cli/arguments.h"
+#include "client/cli/arguments.h"
 #include "deadeye/client/cpp/options.h"
 
 namespace deadeye::cli {

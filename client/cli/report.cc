@@ -1,4 +1,4 @@
-#include "deadeye/client/cli/report.h"
+#include "client/cli/report.h"
 
 #include <algorithm>
 #include <array>
@@ -9,8 +9,8 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_replace.h"
-#include "deadeye/client/cli/field_paths.h"
-#include "deadeye/client/cli/table.h"
+#include "client/cli/field_paths.h"
+#include "client/cli/table.h"
 #include "deadeye/client/cpp/rpc.h"
 
 namespace deadeye::cli {

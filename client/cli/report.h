@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "deadeye/server/api/service.h"
+#include "server/api/service.h"
 
 namespace deadeye::cli {
 

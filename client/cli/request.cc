@@ -1,4 +1,4 @@
-#include "deadeye/client/cli/request.h"
+#include "client/cli/request.h"
 
 #include <limits>
 #include <map>
@@ -6,10 +6,10 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
-#include "deadeye/client/cli/field_paths.h"
-#include "deadeye/client/cli/field_values.h"
-#include "deadeye/client/cli/text_file.h"
-#include "deadeye/server/api/json.h"
+#include "client/cli/field_paths.h"
+#include "client/cli/field_values.h"
+#include "client/cli/text_file.h"
+#include "server/api/json.h"
 
 namespace deadeye::cli {
 namespace {

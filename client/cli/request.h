@@ -6,9 +6,9 @@
 #include <vector>
 
 #include "absl/status/status.h"
-#include "deadeye/client/cli/arguments.h"
-#include "deadeye/server/api/service.h"
+#include "client/cli/arguments.h"
 #include "google/protobuf/message.h"
+#include "server/api/service.h"
 
 namespace deadeye::cli {
 

@@ -1,4 +1,4 @@
-#include "deadeye/client/cli/shot_log.h"
+#include "client/cli/shot_log.h"
 
 #include <algorithm>
 #include <array>
@@ -13,8 +13,8 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
-#include "deadeye/client/cli/csv.h"
-#include "deadeye/client/cli/shot_log_header.h"
+#include "client/cli/csv.h"
+#include "client/cli/shot_log_header.h"
 
 namespace deadeye {
 namespace {

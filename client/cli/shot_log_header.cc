@@ -1,4 +1,4 @@
-#include "deadeye/client/cli/shot_log_header.h"
+#include "client/cli/shot_log_header.h"
 
 #include <algorithm>
 #include <map>

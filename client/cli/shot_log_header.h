@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "deadeye/client/cli/csv.h"
+#include "client/cli/csv.h"
 
 namespace deadeye {
 

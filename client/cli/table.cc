@@ -1,4 +1,4 @@
-#include "deadeye/client/cli/table.h"
+#include "client/cli/table.h"
 
 #include <algorithm>
 

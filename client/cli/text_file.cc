@@ -1,4 +1,4 @@
-#include "deadeye/client/cli/text_file.h"
+#include "client/cli/text_file.h"
 
 #include <algorithm>
 #include <array>

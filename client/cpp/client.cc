@@ -7,7 +7,7 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
-#include "deadeye/client/cpp/connection.h"
+#include "client/cpp/connection.h"
 
 namespace deadeye {
 namespace {

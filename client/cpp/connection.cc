@@ -1,11 +1,11 @@
-#include "deadeye/client/cpp/connection.h"
+#include "client/cpp/connection.h"
 
 #include <deque>
 #include <utility>
 #include <vector>
 
 #include "absl/strings/substitute.h"
-#include "deadeye/client/cpp/event_loop.h"
+#include "client/cpp/event_loop.h"
 #include "grpcpp/create_channel.h"
 #include "grpcpp/generic/generic_stub.h"
 #include "grpcpp/security/credentials.h"

@@ -1,4 +1,4 @@
-#include "deadeye/client/cpp/event_loop.h"
+#include "client/cpp/event_loop.h"
 
 #include <memory>
 #include <utility>

@@ -8,7 +8,7 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
-#include "deadeye/client/cpp/connection.h"
+#include "client/cpp/connection.h"
 #include "deadeye/client/cpp/rpc.h"
 
 namespace deadeye {

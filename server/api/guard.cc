@@ -1,4 +1,4 @@
-#include "deadeye/server/api/guard.h"
+#include "server/api/guard.h"
 
 #include <algorithm>
 #include <cstdint>
@@ -6,8 +6,8 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
-#include "deadeye/server/api/schema.h"
-#include "deadeye/server/api/wire.h"
+#include "server/api/schema.h"
+#include "server/api/wire.h"
 
 namespace deadeye::api {
 namespace {

@@ -4,8 +4,8 @@
 #include <string_view>
 
 #include "absl/status/status.h"
-#include "deadeye/server/api/limits.h"
-#include "deadeye/server/api/service.h"
+#include "server/api/limits.h"
+#include "server/api/service.h"
 
 namespace deadeye::api {
 

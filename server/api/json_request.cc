@@ -14,10 +14,10 @@
 #include "absl/strings/charconv.h"
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
-#include "deadeye/server/api/guard.h"
-#include "deadeye/server/api/json.h"
-#include "deadeye/server/api/schema.h"
-#include "deadeye/server/api/wire.h"
+#include "server/api/guard.h"
+#include "server/api/json.h"
+#include "server/api/schema.h"
+#include "server/api/wire.h"
 
 namespace deadeye::api {
 namespace {

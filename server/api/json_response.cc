@@ -10,9 +10,9 @@
 #include <cstdint>
 
 #include "absl/container/inlined_vector.h"
-#include "deadeye/server/api/json.h"
-#include "deadeye/server/api/schema.h"
-#include "deadeye/server/api/wire.h"
+#include "server/api/json.h"
+#include "server/api/schema.h"
+#include "server/api/wire.h"
 
 namespace deadeye::api {
 namespace {

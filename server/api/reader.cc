@@ -1,4 +1,4 @@
-#include "deadeye/server/api/reader.h"
+#include "server/api/reader.h"
 
 #include <rapidjson/encodings.h>
 #include <rapidjson/memorystream.h>

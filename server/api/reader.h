@@ -15,9 +15,9 @@
 
 #include "absl/status/status.h"
 #include "deadeye/core/base/column.h"
-#include "deadeye/server/api/limits.h"
-#include "deadeye/server/api/schema.h"
-#include "deadeye/server/api/wire.h"
+#include "server/api/limits.h"
+#include "server/api/schema.h"
+#include "server/api/wire.h"
 
 namespace deadeye::api {
 

@@ -1,7 +1,7 @@
 // Which member takes each field of each request. Most share their field's name.
-#include "deadeye/server/api/requests.h"
+#include "server/api/requests.h"
 
-#include "deadeye/server/api/reader.h"
+#include "server/api/reader.h"
 
 namespace deadeye::api {
 

@@ -11,7 +11,7 @@
 
 #include "absl/status/status.h"
 #include "deadeye/core/deadeye.h"
-#include "deadeye/server/api/limits.h"
+#include "server/api/limits.h"
 
 namespace deadeye::api {
 

@@ -1,7 +1,7 @@
 // Which member fills each field of each response. Most share their field's name.
-#include "deadeye/server/api/responses.h"
+#include "server/api/responses.h"
 
-#include "deadeye/server/api/writer.h"
+#include "server/api/writer.h"
 
 namespace deadeye::api {
 

@@ -8,7 +8,7 @@
 
 #include "absl/status/status.h"
 #include "deadeye/core/deadeye.h"
-#include "deadeye/server/api/wire.h"
+#include "server/api/wire.h"
 
 namespace deadeye::api {
 

@@ -1,4 +1,4 @@
-#include "deadeye/server/api/schema.h"
+#include "server/api/schema.h"
 
 #include <array>
 #include <cstdio>

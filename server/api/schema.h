@@ -7,9 +7,9 @@
 #include <vector>
 
 #include "absl/status/status.h"
-#include "deadeye/server/api/service.h"
-#include "deadeye/server/api/wire.h"
 #include "google/protobuf/descriptor.h"
+#include "server/api/service.h"
+#include "server/api/wire.h"
 
 namespace deadeye::api {
 

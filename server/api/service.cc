@@ -1,4 +1,4 @@
-#include "deadeye/server/api/service.h"
+#include "server/api/service.h"
 
 #include <algorithm>
 #include <limits>
@@ -7,12 +7,13 @@
 #include <utility>
 #include <variant>
 
-#include "deadeye/core/aim/kernel/volley_kernel.h"
-#include "deadeye/server/api/guard.h"
-#include "deadeye/server/api/json.h"
-#include "deadeye/server/api/requests.h"
-#include "deadeye/server/api/responses.h"
-#include "deadeye/server/api/schema.h"
+#include "core/src/flight/engine_presets.h"
+#include "core/src/solve/kernel/volley_kernel.h"
+#include "server/api/guard.h"
+#include "server/api/json.h"
+#include "server/api/requests.h"
+#include "server/api/responses.h"
+#include "server/api/schema.h"
 
 namespace deadeye::api {
 namespace {

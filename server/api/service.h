@@ -11,7 +11,7 @@
 #include "absl/status/statusor.h"
 #include "deadeye/core/aim/scene.h"
 #include "deadeye/core/base/budget.h"
-#include "deadeye/server/api/limits.h"
+#include "server/api/limits.h"
 
 namespace deadeye::api {
 

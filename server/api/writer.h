@@ -10,8 +10,8 @@
 #include <vector>
 
 #include "deadeye/core/math/vec3.h"
-#include "deadeye/server/api/schema.h"
-#include "deadeye/server/api/wire.h"
+#include "server/api/schema.h"
+#include "server/api/wire.h"
 
 namespace deadeye::api {
 

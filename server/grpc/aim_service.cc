@@ -1,11 +1,11 @@
-#include "deadeye/server/grpc/aim_service.h"
+#include "server/grpc/aim_service.h"
 
 #include <optional>
 #include <string_view>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
-#include "deadeye/server/grpc/call.h"
+#include "server/grpc/call.h"
 
 namespace deadeye::server {
 

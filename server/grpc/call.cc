@@ -1,4 +1,4 @@
-#include "deadeye/server/grpc/call.h"
+#include "server/grpc/call.h"
 
 #include <algorithm>
 #include <cstdlib>
@@ -6,8 +6,8 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
-#include "deadeye/server/runtime/log.h"
 #include "grpc/support/time.h"
+#include "server/runtime/log.h"
 
 namespace deadeye::server {
 namespace {

@@ -10,11 +10,11 @@
 #include <string_view>
 
 #include "absl/status/status.h"
-#include "deadeye/server/grpc/poller.h"
-#include "deadeye/server/grpc/raw_service.h"
 #include "grpc/byte_buffer.h"
 #include "grpc/grpc.h"
 #include "grpcpp/support/slice.h"
+#include "server/grpc/poller.h"
+#include "server/grpc/raw_service.h"
 
 namespace deadeye::server {
 

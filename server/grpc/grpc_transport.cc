@@ -1,4 +1,4 @@
-#include "deadeye/server/grpc/grpc_transport.h"
+#include "server/grpc/grpc_transport.h"
 
 #include <algorithm>
 #include <chrono>
@@ -8,14 +8,14 @@
 #include <utility>
 #include <vector>
 
-#include "deadeye/server/grpc/aim_service.h"
-#include "deadeye/server/grpc/health_service.h"
 #include "grpc/grpc.h"
 #include "grpcpp/ext/proto_server_reflection_plugin.h"
 #include "grpcpp/resource_quota.h"
 #include "grpcpp/security/server_credentials.h"
 #include "grpcpp/server.h"
 #include "grpcpp/server_builder.h"
+#include "server/grpc/aim_service.h"
+#include "server/grpc/health_service.h"
 
 namespace deadeye::server {
 namespace {

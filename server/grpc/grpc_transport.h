@@ -3,8 +3,8 @@
 #include <memory>
 
 #include "absl/status/statusor.h"
-#include "deadeye/server/runtime/runtime.h"
-#include "deadeye/server/runtime/transport.h"
+#include "server/runtime/runtime.h"
+#include "server/runtime/transport.h"
 
 namespace deadeye::server {
 

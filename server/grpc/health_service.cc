@@ -1,11 +1,11 @@
-#include "deadeye/server/grpc/health_service.h"
+#include "server/grpc/health_service.h"
 
 #include <optional>
 #include <string>
 #include <string_view>
 
-#include "deadeye/server/grpc/call.h"
 #include "grpc/health/v1/health.pb.h"
+#include "server/grpc/call.h"
 
 namespace deadeye::server {
 namespace {

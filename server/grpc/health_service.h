@@ -1,7 +1,7 @@
 #pragma once
 
-#include "deadeye/server/grpc/poller.h"
-#include "deadeye/server/grpc/raw_service.h"
+#include "server/grpc/poller.h"
+#include "server/grpc/raw_service.h"
 
 namespace deadeye::server {
 

@@ -1,4 +1,4 @@
-#include "deadeye/server/grpc/poller.h"
+#include "server/grpc/poller.h"
 
 #include <utility>
 

@@ -4,10 +4,10 @@
 #include <thread>
 #include <unordered_set>
 
-#include "deadeye/server/runtime/runtime.h"
 #include "grpcpp/alarm.h"
 #include "grpcpp/completion_queue.h"
 #include "grpcpp/server.h"
+#include "server/runtime/runtime.h"
 
 namespace deadeye::server {
 

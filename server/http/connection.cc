@@ -1,4 +1,4 @@
-#include "deadeye/server/http/connection.h"
+#include "server/http/connection.h"
 
 #include <poll.h>
 
@@ -20,8 +20,8 @@
 #include "boost/beast/core/flat_buffer.hpp"
 #include "boost/beast/http/parser.hpp"
 #include "boost/beast/http/string_body.hpp"
-#include "deadeye/server/http/routes.h"
-#include "deadeye/server/runtime/log.h"
+#include "server/http/routes.h"
+#include "server/runtime/log.h"
 
 namespace deadeye::server {
 namespace {

@@ -4,8 +4,8 @@
 
 #include "boost/asio/generic/stream_protocol.hpp"
 #include "boost/asio/ssl/context.hpp"
-#include "deadeye/server/http/roster.h"
-#include "deadeye/server/runtime/runtime.h"
+#include "server/http/roster.h"
+#include "server/runtime/runtime.h"
 
 namespace deadeye::server {
 

@@ -1,4 +1,4 @@
-#include "deadeye/server/http/http_transport.h"
+#include "server/http/http_transport.h"
 
 #include <netinet/in.h>
 #include <netinet/tcp.h>
@@ -11,7 +11,7 @@
 #include "boost/asio/basic_socket_acceptor.hpp"
 #include "boost/asio/io_context.hpp"
 #include "boost/asio/steady_timer.hpp"
-#include "deadeye/server/http/connection.h"
+#include "server/http/connection.h"
 
 namespace deadeye::server {
 namespace {

@@ -1,8 +1,8 @@
-#include "deadeye/server/http/playground.h"
+#include "server/http/playground.h"
 
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
-#include "deadeye/server/runtime/security.h"
+#include "server/runtime/security.h"
 
 namespace deadeye::server {
 namespace {

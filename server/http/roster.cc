@@ -1,4 +1,4 @@
-#include "deadeye/server/http/roster.h"
+#include "server/http/roster.h"
 
 #include <algorithm>
 #include <utility>

@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <list>
 
-#include "deadeye/server/runtime/runtime.h"
+#include "server/runtime/runtime.h"
 
 namespace deadeye::server {
 

@@ -1,9 +1,9 @@
-#include "deadeye/server/http/routes.h"
+#include "server/http/routes.h"
 
 #include <optional>
 
 #include "absl/strings/str_cat.h"
-#include "deadeye/server/http/playground.h"
+#include "server/http/playground.h"
 
 namespace deadeye::server {
 namespace {

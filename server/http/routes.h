@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "deadeye/server/runtime/runtime.h"
+#include "server/runtime/runtime.h"
 
 namespace deadeye::server {
 

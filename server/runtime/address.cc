@@ -1,4 +1,4 @@
-#include "deadeye/server/runtime/address.h"
+#include "server/runtime/address.h"
 
 #include <fcntl.h>
 #include <netdb.h>

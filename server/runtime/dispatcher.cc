@@ -1,4 +1,4 @@
-#include "deadeye/server/runtime/dispatcher.h"
+#include "server/runtime/dispatcher.h"
 
 #include <exception>
 #include <limits>
@@ -6,8 +6,8 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
-#include "deadeye/server/runtime/lifecycle.h"
-#include "deadeye/server/runtime/log.h"
+#include "server/runtime/lifecycle.h"
+#include "server/runtime/log.h"
 
 namespace deadeye::server {
 namespace {

@@ -4,11 +4,11 @@
 #include <cstdint>
 #include <optional>
 
-#include "deadeye/server/api/service.h"
-#include "deadeye/server/runtime/job.h"
-#include "deadeye/server/runtime/metrics.h"
-#include "deadeye/server/runtime/options.h"
-#include "deadeye/server/runtime/worker_pool.h"
+#include "server/api/service.h"
+#include "server/runtime/job.h"
+#include "server/runtime/metrics.h"
+#include "server/runtime/options.h"
+#include "server/runtime/worker_pool.h"
 
 namespace deadeye::server {
 

@@ -4,7 +4,7 @@
 #include <string_view>
 
 #include "absl/status/statusor.h"
-#include "deadeye/server/api/service.h"
+#include "server/api/service.h"
 
 namespace deadeye::server {
 

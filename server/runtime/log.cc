@@ -1,4 +1,4 @@
-#include "deadeye/server/runtime/log.h"
+#include "server/runtime/log.h"
 
 #include <algorithm>
 #include <array>

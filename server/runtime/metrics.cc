@@ -1,4 +1,4 @@
-#include "deadeye/server/runtime/metrics.h"
+#include "server/runtime/metrics.h"
 
 #include <array>
 #include <tuple>

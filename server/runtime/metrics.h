@@ -5,7 +5,7 @@
 #include <string>
 
 #include "absl/status/status.h"
-#include "deadeye/server/api/service.h"
+#include "server/api/service.h"
 
 namespace deadeye::server {
 

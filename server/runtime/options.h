@@ -4,7 +4,7 @@
 #include <string>
 
 #include "absl/time/time.h"
-#include "deadeye/server/api/limits.h"
+#include "server/api/limits.h"
 
 namespace deadeye::server {
 

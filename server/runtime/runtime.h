@@ -2,11 +2,11 @@
 
 #include <utility>
 
-#include "deadeye/server/runtime/dispatcher.h"
-#include "deadeye/server/runtime/lifecycle.h"
-#include "deadeye/server/runtime/metrics.h"
-#include "deadeye/server/runtime/options.h"
-#include "deadeye/server/runtime/security.h"
+#include "server/runtime/dispatcher.h"
+#include "server/runtime/lifecycle.h"
+#include "server/runtime/metrics.h"
+#include "server/runtime/options.h"
+#include "server/runtime/security.h"
 
 namespace deadeye::server {
 

@@ -1,4 +1,4 @@
-#include "deadeye/server/runtime/security.h"
+#include "server/runtime/security.h"
 
 #include <openssl/crypto.h>
 #include <openssl/err.h>

@@ -7,7 +7,7 @@
 #include <string_view>
 
 #include "absl/status/statusor.h"
-#include "deadeye/server/runtime/options.h"
+#include "server/runtime/options.h"
 
 struct ssl_ctx_st;
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "deadeye/server/runtime/address.h"
+#include "server/runtime/address.h"
 
 namespace deadeye::server {
 

@@ -1,4 +1,4 @@
-#include "deadeye/server/runtime/worker_pool.h"
+#include "server/runtime/worker_pool.h"
 
 #include <algorithm>
 #include <utility>

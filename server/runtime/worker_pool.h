@@ -8,7 +8,7 @@
 #include <thread>
 #include <vector>
 
-#include "deadeye/server/runtime/job.h"
+#include "server/runtime/job.h"
 
 namespace deadeye::server {
 

@@ -1,13 +1,13 @@
 // Both arcs under quadratic drag, at targets placed on known flights.
-#include "deadeye/tests/bench/drag_rows.h"
+#include "tests/bench/drag_rows.h"
 
 #include <string>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
 #include "benchmark/benchmark.h"
-#include "deadeye/core/aim/kernel/simulated_arcs.h"
-#include "deadeye/tests/bench/public_rows.h"
+#include "core/src/solve/kernel/simulated_arcs.h"
+#include "tests/bench/public_rows.h"
 
 namespace deadeye::bench {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "deadeye/tests/core/kernel/drag_shots.h"
+#include "tests/core/kernel/drag_shots.h"
 
 namespace deadeye::bench {
 

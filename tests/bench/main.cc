@@ -1,4 +1,4 @@
-#include "deadeye/tests/bench/table.h"
+#include "tests/bench/table.h"
 
 int main(int argc, char** argv) {
   deadeye::bench::AddVacuumRows();

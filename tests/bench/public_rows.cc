@@ -1,4 +1,4 @@
-#include "deadeye/tests/bench/public_rows.h"
+#include "tests/bench/public_rows.h"
 
 #include <algorithm>
 #include <utility>
@@ -6,7 +6,7 @@
 #include "absl/strings/str_cat.h"
 #include "benchmark/benchmark.h"
 #include "deadeye/core/tactics/volley.h"
-#include "deadeye/tests/core/support/allocations.h"
+#include "tests/core/support/allocations.h"
 
 namespace deadeye::bench {
 

@@ -8,8 +8,8 @@
 #include "deadeye/core/aim/projectile.h"
 #include "deadeye/core/aim/world.h"
 #include "deadeye/core/tactics/intercept.h"
-#include "deadeye/tests/bench/table.h"
-#include "deadeye/tests/core/kernel/scenes.h"
+#include "tests/bench/table.h"
+#include "tests/core/kernel/scenes.h"
 
 namespace deadeye::bench {
 

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "absl/strings/str_cat.h"
-#include "deadeye/tests/bench/public_rows.h"
+#include "tests/bench/public_rows.h"
 
 namespace deadeye::bench {
 namespace {

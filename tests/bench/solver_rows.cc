@@ -2,8 +2,8 @@
 #include <boost/math/tools/quartic_roots.hpp>
 #include <memory>
 
-#include "deadeye/tests/bench/public_rows.h"
-#include "deadeye/tests/bench/vacuum_rows.h"
+#include "tests/bench/public_rows.h"
+#include "tests/bench/vacuum_rows.h"
 
 namespace deadeye::bench {
 namespace {

@@ -1,4 +1,4 @@
-#include "deadeye/tests/bench/table.h"
+#include "tests/bench/table.h"
 
 #include <algorithm>
 #include <cstdio>
@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "benchmark/benchmark.h"
-#include "deadeye/core/aim/kernel/volley_kernel.h"
+#include "core/src/solve/kernel/volley_kernel.h"
 
 namespace deadeye::bench {
 namespace {

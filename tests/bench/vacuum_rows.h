@@ -9,9 +9,9 @@
 
 #include "absl/strings/str_cat.h"
 #include "benchmark/benchmark.h"
-#include "deadeye/tests/bench/table.h"
-#include "deadeye/tests/core/kernel/known_cases.h"
-#include "deadeye/tests/core/kernel/scenes.h"
+#include "tests/bench/table.h"
+#include "tests/core/kernel/known_cases.h"
+#include "tests/core/kernel/scenes.h"
 
 namespace deadeye::bench {
 

@@ -9,8 +9,8 @@
 #include <thread>
 #include <vector>
 
-#include "deadeye/tests/client/processes.h"
 #include "gtest/gtest.h"
+#include "tests/client/processes.h"
 
 namespace deadeye {
 namespace {

@@ -1,4 +1,4 @@
-#include "deadeye/tests/client/processes.h"
+#include "tests/client/processes.h"
 
 #include <fcntl.h>
 #include <spawn.h>

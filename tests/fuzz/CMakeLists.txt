@@ -27,7 +27,7 @@ if(DEADEYE_FUZZERS)
   # The solvers need coverage alone, and are too slow with each comparison traced.
   target_compile_options(deadeye_core PRIVATE -fsanitize-coverage=inline-8bit-counters,pc-table -O1)
   # With the sanitizers, -O1 takes minutes over the SIMD kernels.
-  file(GLOB kernels "${PROJECT_SOURCE_DIR}/core/aim/kernel/*.cc")
+  file(GLOB kernels "${PROJECT_SOURCE_DIR}/core/src/solve/kernel/*.cc")
   set_source_files_properties(${kernels} TARGET_DIRECTORY deadeye_core PROPERTIES COMPILE_OPTIONS -O0)
 else()
   set_target_properties(fuzz_checks PROPERTIES EXCLUDE_FROM_ALL ON)

@@ -1,4 +1,4 @@
-#include "deadeye/tests/fuzz/check_call.h"
+#include "tests/fuzz/check_call.h"
 
 #include <rapidjson/memorystream.h>
 #include <rapidjson/reader.h>
@@ -8,11 +8,11 @@
 #include <cstdlib>
 #include <vector>
 
-#include "deadeye/server/api/json.h"
-#include "deadeye/server/api/schema.h"
-#include "deadeye/tests/fuzz/check_hits.h"
 #include "deadeye/v1/batch.pb.h"
 #include "google/protobuf/util/json_util.h"
+#include "server/api/json.h"
+#include "server/api/schema.h"
+#include "tests/fuzz/check_hits.h"
 
 namespace deadeye::fuzz {
 namespace {

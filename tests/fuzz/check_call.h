@@ -8,8 +8,8 @@
 #include <string>
 #include <string_view>
 
-#include "deadeye/server/api/service.h"
 #include "google/protobuf/message.h"
+#include "server/api/service.h"
 
 namespace deadeye::fuzz {
 

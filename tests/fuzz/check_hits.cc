@@ -1,4 +1,4 @@
-#include "deadeye/tests/fuzz/check_hits.h"
+#include "tests/fuzz/check_hits.h"
 
 #include <algorithm>
 #include <cmath>
@@ -6,10 +6,11 @@
 #include <variant>
 
 #include "absl/strings/str_format.h"
-#include "deadeye/core/base/overloaded.h"
-#include "deadeye/core/motion/course.h"
-#include "deadeye/server/api/requests.h"
+#include "core/src/math/overloaded.h"
+#include "core/src/motion/course.h"
+#include "core/src/scene/scene_data.h"
 #include "deadeye/v1/batch.pb.h"
+#include "server/api/requests.h"
 
 namespace deadeye::fuzz {
 namespace {
@@ -165,7 +166,7 @@ void CheckShots(const Scene& shared, const Request& request, const Target& targe
   const bool exact = request.method == Method::kExact;
   for (const v1::Solution& shot : response.solutions()) {
     // An approximate method counts a touch, and says by how much it misses the centre.
-    CheckHit(scene.ModelOf(request.projectile),
+    CheckHit(scene.data().ModelOf(request.projectile),
              {FromProto(shot.launch_position()), FromProto(shot.launch_velocity()),
               FromProto(shot.gravity()), shot.launch_time(), shot.flight_time()},
              request.shooter, course, exact ? 0 : shot.miss_distance());
@@ -205,7 +206,7 @@ void CheckAnswer(const Scene& shared, const api::VolleyRequest& request,
     return;
   }
   const Scene scene = SceneOf(request.world, shared);
-  const FlightModel model = scene.ModelOf(request.projectile);
+  const FlightModel model = scene.data().ModelOf(request.projectile);
   for (int row = 0; row < rows; ++row) {
     if (response.outcomes(row) != v1::OUTCOME_HIT) continue;
     const auto vector = [&](const auto& column, Vec3 fallback) {

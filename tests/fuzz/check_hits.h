@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-#include "deadeye/tests/fuzz/check_call.h"
+#include "tests/fuzz/check_call.h"
 
 namespace deadeye::fuzz {
 

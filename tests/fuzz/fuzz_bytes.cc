@@ -5,9 +5,9 @@
 #include <random>
 #include <vector>
 
-#include "deadeye/server/api/json.h"
-#include "deadeye/server/api/schema.h"
-#include "deadeye/tests/fuzz/check_call.h"
+#include "server/api/json.h"
+#include "server/api/schema.h"
+#include "tests/fuzz/check_call.h"
 
 extern "C" size_t LLVMFuzzerMutate(uint8_t* data, size_t size, size_t max_size);
 

@@ -1,5 +1,5 @@
 // JSON text to a response.
-#include "deadeye/tests/fuzz/check_call.h"
+#include "tests/fuzz/check_call.h"
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   const auto input = deadeye::fuzz::SplitInput(data, size);

@@ -1,8 +1,8 @@
 // A CSV file of recorded shots, through to the calibration that reads them.
 #include <cmath>
 
-#include "deadeye/client/cli/shot_log.h"
-#include "deadeye/tests/fuzz/check_call.h"
+#include "client/cli/shot_log.h"
+#include "tests/fuzz/check_call.h"
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   using deadeye::fuzz::Require;

@@ -1,4 +1,4 @@
-#include "deadeye/tests/load/idle_server.h"
+#include "tests/load/idle_server.h"
 
 #include <grpcpp/grpcpp.h>
 
@@ -6,8 +6,8 @@
 #include <functional>
 #include <memory>
 
-#include "deadeye/server/runtime/process.h"
 #include "deadeye/v1/aim_service.grpc.pb.h"
+#include "server/runtime/process.h"
 
 namespace deadeye::load {
 namespace {

@@ -9,9 +9,9 @@
 #include <string>
 #include <vector>
 
-#include "deadeye/tests/load/idle_server.h"
-#include "deadeye/tests/load/scenes.h"
-#include "deadeye/tests/load/wire_client.h"
+#include "tests/load/idle_server.h"
+#include "tests/load/scenes.h"
+#include "tests/load/wire_client.h"
 
 namespace deadeye::load {
 namespace {

@@ -1,4 +1,4 @@
-#include "deadeye/tests/load/scenes.h"
+#include "tests/load/scenes.h"
 
 #include <cmath>
 

@@ -1,8 +1,8 @@
 // Seeded requests like a game's: varied positions and weapons, with most targets in reach.
 #pragma once
 
-#include "deadeye/tests/core/support/dice.h"
 #include "deadeye/v1/batch.pb.h"
+#include "tests/core/support/dice.h"
 
 namespace deadeye::load {
 

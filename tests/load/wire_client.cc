@@ -1,4 +1,4 @@
-#include "deadeye/tests/load/wire_client.h"
+#include "tests/load/wire_client.h"
 
 #include <grpcpp/generic/generic_stub.h>
 #include <grpcpp/grpcpp.h>
@@ -11,8 +11,8 @@
 #include <optional>
 #include <stdexcept>
 
-#include "deadeye/tests/core/support/dice.h"
 #include "deadeye/v1/batch.pb.h"
+#include "tests/core/support/dice.h"
 
 namespace deadeye::load {
 namespace {

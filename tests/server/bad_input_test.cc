@@ -1,6 +1,6 @@
 #include <string>
 
-#include "deadeye/tests/server/harness.h"
+#include "tests/server/harness.h"
 
 namespace deadeye::api {
 namespace {

@@ -1,7 +1,7 @@
 #include <string>
 
-#include "deadeye/server/api/schema.h"
-#include "deadeye/tests/server/harness.h"
+#include "server/api/schema.h"
+#include "tests/server/harness.h"
 
 namespace deadeye::api {
 namespace {

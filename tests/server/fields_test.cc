@@ -6,9 +6,9 @@
 
 #include "absl/strings/str_cat.h"
 #include "deadeye/core/deadeye.h"
-#include "deadeye/server/api/requests.h"
-#include "deadeye/server/api/schema.h"
-#include "deadeye/tests/server/harness.h"
+#include "server/api/requests.h"
+#include "server/api/schema.h"
+#include "tests/server/harness.h"
 
 namespace deadeye::api {
 namespace {

@@ -1,10 +1,10 @@
-#include "deadeye/tests/server/harness.h"
+#include "tests/server/harness.h"
 
 #include <fstream>
 
-#include "deadeye/server/api/schema.h"
 #include "google/protobuf/unknown_field_set.h"
 #include "google/protobuf/util/json_util.h"
+#include "server/api/schema.h"
 
 namespace deadeye::api {
 namespace {

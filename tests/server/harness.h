@@ -5,10 +5,10 @@
 #include <string>
 #include <vector>
 
-#include "deadeye/server/api/service.h"
 #include "deadeye/v1/aim_service.pb.h"
 #include "google/protobuf/struct.pb.h"
 #include "gtest/gtest.h"
+#include "server/api/service.h"
 
 namespace deadeye::api {
 

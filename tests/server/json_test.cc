@@ -1,9 +1,9 @@
-#include "deadeye/server/api/json.h"
+#include "server/api/json.h"
 
 #include <string>
 
-#include "deadeye/tests/server/harness.h"
 #include "google/protobuf/util/message_differencer.h"
+#include "tests/server/harness.h"
 
 namespace deadeye::api {
 namespace {

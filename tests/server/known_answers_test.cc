@@ -1,7 +1,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "deadeye/tests/server/harness.h"
+#include "tests/server/harness.h"
 
 namespace deadeye::api {
 namespace {

@@ -1,4 +1,4 @@
-#include "deadeye/client/cli/shot_log.h"
+#include "client/cli/shot_log.h"
 
 #include <random>
 #include <string>

@@ -1,4 +1,4 @@
-#include "deadeye/client/examples/duel/arena.h"
+#include "client/examples/duel/arena.h"
 
 #include <algorithm>
 #include <cmath>

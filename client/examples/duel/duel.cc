@@ -1,10 +1,10 @@
-#include "deadeye/client/examples/duel/duel.h"
+#include "client/examples/duel/duel.h"
 
 #include <algorithm>
 #include <optional>
 #include <vector>
 
-#include "deadeye/client/examples/duel/arena.h"
+#include "client/examples/duel/arena.h"
 #include "deadeye/core/deadeye.h"
 
 namespace duel {

@@ -7,7 +7,7 @@
 #include "absl/flags/parse.h"
 #include "absl/flags/usage.h"
 #include "absl/strings/str_format.h"
-#include "deadeye/client/examples/duel/duel.h"
+#include "client/examples/duel/duel.h"
 
 ABSL_FLAG(uint64_t, seed, 1001, "The first round's seed");
 ABSL_FLAG(int, rounds, 500, "How many rounds each thrower plays");

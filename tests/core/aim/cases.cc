@@ -1,4 +1,4 @@
-#include "deadeye/tests/core/aim/cases.h"
+#include "tests/core/aim/cases.h"
 
 #include <gtest/gtest.h>
 
@@ -6,7 +6,7 @@
 #include <cmath>
 #include <numbers>
 
-#include "deadeye/core/base/overloaded.h"
+#include "core/src/math/overloaded.h"
 
 namespace deadeye::testing {
 namespace {

@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "deadeye/core/deadeye.h"
-#include "deadeye/tests/core/support/dice.h"
-#include "deadeye/tests/core/support/reference.h"
+#include "tests/core/support/dice.h"
+#include "tests/core/support/reference.h"
 
 namespace deadeye::testing {
 

@@ -4,9 +4,9 @@
 #include <algorithm>
 #include <cmath>
 
-#include "deadeye/core/base/overloaded.h"
-#include "deadeye/tests/core/aim/cases.h"
-#include "deadeye/tests/core/support/trials.h"
+#include "core/src/math/overloaded.h"
+#include "tests/core/aim/cases.h"
+#include "tests/core/support/trials.h"
 
 namespace deadeye::testing {
 namespace {

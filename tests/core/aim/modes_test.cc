@@ -4,7 +4,7 @@
 
 #include <cmath>
 
-#include "deadeye/tests/core/aim/cases.h"
+#include "tests/core/aim/cases.h"
 
 namespace deadeye::testing {
 namespace {

@@ -4,8 +4,8 @@
 #include <cmath>
 #include <vector>
 
-#include "deadeye/tests/core/aim/cases.h"
-#include "deadeye/tests/core/support/trials.h"
+#include "tests/core/aim/cases.h"
+#include "tests/core/support/trials.h"
 
 namespace deadeye::testing {
 namespace {

@@ -1,4 +1,5 @@
 #include "deadeye/core/flight/calibration.h"
+#include "core/src/flight/engine_presets.h"
 
 #include <algorithm>
 #include <array>

@@ -1,10 +1,10 @@
-#include "deadeye/core/motion/course.h"
+#include "core/src/motion/course.h"
 
 #include <gtest/gtest.h>
 
 #include <cmath>
 
-#include "deadeye/tests/core/geometry/shapes.h"
+#include "tests/core/geometry/shapes.h"
 
 namespace deadeye {
 namespace {

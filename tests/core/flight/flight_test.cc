@@ -1,4 +1,4 @@
-#include "deadeye/core/flight/flight.h"
+#include "core/src/flight/flight.h"
 
 #include <gtest/gtest.h>
 
@@ -7,8 +7,9 @@
 #include <optional>
 #include <vector>
 
+#include "core/src/flight/engine_presets.h"
 #include "deadeye/core/aim/scene.h"
-#include "deadeye/tests/core/geometry/shapes.h"
+#include "tests/core/geometry/shapes.h"
 
 namespace deadeye {
 namespace {

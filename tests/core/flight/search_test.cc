@@ -1,4 +1,4 @@
-#include "deadeye/core/math/search.h"
+#include "core/src/math/search.h"
 
 #include <gtest/gtest.h>
 
@@ -7,7 +7,7 @@
 #include <numbers>
 #include <vector>
 
-#include "deadeye/tests/core/geometry/shapes.h"
+#include "tests/core/geometry/shapes.h"
 
 namespace deadeye {
 namespace {

@@ -6,10 +6,10 @@
 #include <cstdint>
 #include <variant>
 
-#include "deadeye/core/base/overloaded.h"
+#include "core/src/math/overloaded.h"
 #include "deadeye/core/geometry/obstacle.h"
 #include "deadeye/core/math/frame.h"
-#include "deadeye/tests/core/support/dice.h"
+#include "tests/core/support/dice.h"
 
 namespace deadeye::shapes {
 

@@ -4,8 +4,9 @@
 #include <optional>
 #include <vector>
 
-#include "deadeye/core/geometry/obstacle_set.h"
-#include "deadeye/tests/core/geometry/shapes.h"
+#include "core/src/collision/obstacle_set.h"
+#include "core/src/flight/engine_presets.h"
+#include "tests/core/geometry/shapes.h"
 
 namespace deadeye {
 namespace {

@@ -1,4 +1,4 @@
-#include "deadeye/core/geometry/walkable_area.h"
+#include "core/src/collision/walkable_area.h"
 
 #include <gtest/gtest.h>
 
@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "deadeye/tests/core/geometry/shapes.h"
+#include "tests/core/geometry/shapes.h"
 
 namespace deadeye {
 namespace {

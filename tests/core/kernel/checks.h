@@ -5,10 +5,10 @@
 #include <ostream>
 #include <span>
 
-#include "deadeye/core/aim/kernel/simd_targets.h"
-#include "deadeye/tests/core/kernel/scenes.h"
+#include "core/src/solve/kernel/simd_targets.h"
 #include "gtest/gtest.h"
 #include "hwy/targets.h"
+#include "tests/core/kernel/scenes.h"
 
 namespace deadeye {
 

@@ -2,9 +2,10 @@
 #include <string>
 #include <vector>
 
-#include "deadeye/core/aim/kernel/flight_times.h"
-#include "deadeye/tests/core/kernel/checks.h"
-#include "deadeye/tests/core/support/trials.h"
+#include "core/src/flight/engine_presets.h"
+#include "core/src/solve/kernel/flight_times.h"
+#include "tests/core/kernel/checks.h"
+#include "tests/core/support/trials.h"
 
 namespace deadeye {
 namespace {

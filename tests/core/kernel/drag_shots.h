@@ -5,7 +5,7 @@
 #include <cmath>
 #include <numbers>
 
-#include "deadeye/tests/core/kernel/scenes.h"
+#include "tests/core/kernel/scenes.h"
 
 namespace deadeye {
 

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "deadeye/core/aim/kernel/flight_times.h"
+#include "core/src/solve/kernel/flight_times.h"
 #include "rapidjson/reader.h"
 
 namespace deadeye {

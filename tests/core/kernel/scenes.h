@@ -6,10 +6,11 @@
 #include <span>
 #include <vector>
 
-#include "deadeye/core/aim/kernel/flight_times.h"
-#include "deadeye/core/aim/kernel/volley_kernel.h"
-#include "deadeye/core/base/validator.h"
-#include "deadeye/tests/core/support/dice.h"
+#include "core/src/flight/engine_presets.h"
+#include "core/src/math/validator.h"
+#include "core/src/solve/kernel/flight_times.h"
+#include "core/src/solve/kernel/volley_kernel.h"
+#include "tests/core/support/dice.h"
 
 namespace deadeye {
 

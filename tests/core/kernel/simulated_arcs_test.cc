@@ -1,13 +1,13 @@
-#include "deadeye/core/aim/kernel/simulated_arcs.h"
+#include "core/src/solve/kernel/simulated_arcs.h"
 
 #include <algorithm>
 #include <cmath>
 #include <optional>
 
 #include "deadeye/core/tactics/intercept.h"
-#include "deadeye/tests/core/kernel/checks.h"
-#include "deadeye/tests/core/kernel/drag_shots.h"
-#include "deadeye/tests/core/support/trials.h"
+#include "tests/core/kernel/checks.h"
+#include "tests/core/kernel/drag_shots.h"
+#include "tests/core/support/trials.h"
 
 namespace deadeye {
 namespace {

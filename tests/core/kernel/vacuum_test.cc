@@ -2,11 +2,11 @@
 #include <cmath>
 #include <vector>
 
-#include "deadeye/core/aim/kernel/bracketing.h"
-#include "deadeye/core/aim/kernel/flight_times.h"
-#include "deadeye/tests/core/kernel/checks.h"
-#include "deadeye/tests/core/kernel/known_cases.h"
-#include "deadeye/tests/core/support/trials.h"
+#include "core/src/solve/kernel/bracketing.h"
+#include "core/src/solve/kernel/flight_times.h"
+#include "tests/core/kernel/checks.h"
+#include "tests/core/kernel/known_cases.h"
+#include "tests/core/support/trials.h"
 
 namespace deadeye {
 namespace {

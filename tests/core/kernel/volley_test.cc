@@ -4,10 +4,10 @@
 #include <tuple>
 #include <vector>
 
-#include "deadeye/core/aim/kernel/volley_kernel.h"
-#include "deadeye/tests/core/kernel/checks.h"
-#include "deadeye/tests/core/kernel/known_cases.h"
-#include "deadeye/tests/core/support/allocations.h"
+#include "core/src/solve/kernel/volley_kernel.h"
+#include "tests/core/kernel/checks.h"
+#include "tests/core/kernel/known_cases.h"
+#include "tests/core/support/allocations.h"
 
 namespace deadeye {
 namespace {

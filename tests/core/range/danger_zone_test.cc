@@ -5,8 +5,8 @@
 #include <functional>
 #include <vector>
 
-#include "deadeye/tests/core/range/landing.h"
-#include "deadeye/tests/core/support/dice.h"
+#include "tests/core/range/landing.h"
+#include "tests/core/support/dice.h"
 
 namespace deadeye::testing {
 namespace {

@@ -8,7 +8,7 @@
 #include <stdexcept>
 
 #include "deadeye/core/aim/range.h"
-#include "deadeye/tests/core/support/reference.h"
+#include "tests/core/support/reference.h"
 
 namespace deadeye::testing {
 

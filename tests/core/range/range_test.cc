@@ -6,8 +6,8 @@
 #include <utility>
 #include <vector>
 
-#include "deadeye/tests/core/range/landing.h"
-#include "deadeye/tests/core/support/dice.h"
+#include "tests/core/range/landing.h"
+#include "tests/core/support/dice.h"
 
 namespace deadeye::testing {
 namespace {

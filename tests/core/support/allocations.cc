@@ -1,4 +1,4 @@
-#include "deadeye/tests/core/support/allocations.h"
+#include "tests/core/support/allocations.h"
 
 #include <algorithm>
 #include <cstdlib>

@@ -3,8 +3,8 @@
 #include <cmath>
 #include <stdexcept>
 
-#include "deadeye/tests/core/support/reference.h"
-#include "deadeye/tests/core/tactics/aiming.h"
+#include "tests/core/support/reference.h"
+#include "tests/core/tactics/aiming.h"
 
 namespace deadeye::testing {
 namespace {

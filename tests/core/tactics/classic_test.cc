@@ -2,9 +2,9 @@
 
 #include <cmath>
 
-#include "deadeye/tests/core/support/dice.h"
-#include "deadeye/tests/core/support/reference.h"
-#include "deadeye/tests/core/tactics/aiming.h"
+#include "tests/core/support/dice.h"
+#include "tests/core/support/reference.h"
+#include "tests/core/tactics/aiming.h"
 
 namespace deadeye::testing {
 namespace {

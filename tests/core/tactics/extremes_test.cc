@@ -3,8 +3,8 @@
 #include <cmath>
 #include <optional>
 
-#include "deadeye/tests/core/support/dice.h"
-#include "deadeye/tests/core/tactics/aiming.h"
+#include "tests/core/support/dice.h"
+#include "tests/core/tactics/aiming.h"
 
 namespace deadeye::testing {
 namespace {

@@ -4,9 +4,9 @@
 #include <cstdint>
 #include <vector>
 
-#include "deadeye/tests/core/support/dice.h"
-#include "deadeye/tests/core/support/reference.h"
-#include "deadeye/tests/core/tactics/aiming.h"
+#include "tests/core/support/dice.h"
+#include "tests/core/support/reference.h"
+#include "tests/core/tactics/aiming.h"
 
 namespace deadeye::testing {
 namespace {

@@ -1,4 +1,5 @@
-#include "deadeye/core/tactics/bounce/bounce.h"
+#include "core/src/collision/bounce/bounce.h"
+#include "core/src/scene/scene_data.h"
 
 #include <gtest/gtest.h>
 
@@ -7,7 +8,7 @@
 #include <vector>
 
 #include "deadeye/core/tactics/trajectory.h"
-#include "deadeye/tests/core/geometry/shapes.h"
+#include "tests/core/geometry/shapes.h"
 
 namespace deadeye {
 namespace {
@@ -261,7 +262,8 @@ TEST(Bounce, AGrenadeComesToRestOnSomethingUnderEveryModel) {
         .bounce = Bounce{dice.Size(0.7), dice.Between(0.2, 1), dice.Between(0.1, 0.3)}};
     const Scene scene = Scene::Create(world).value();
     Budget budget;
-    const Ending ending = FollowBounces(scene, grenade, scene.ModelOf(grenade),
+    const Ending ending = FollowBounces(scene.data().obstacles(), scene.frame().up, grenade,
+                                        scene.data().ModelOf(grenade),
                                         {dice.InCube(2) + Vec3{0, 14, 0}, dice.InCube(4)}, budget);
     EXPECT_EQ(ending.reason, EndReason::kAtRest);
     double gap = HUGE_VAL;

@@ -1,6 +1,6 @@
 #include <box2d/box2d.h>
 
-#include "deadeye/tests/engines/native/driver.h"
+#include "tests/engines/native/driver.h"
 
 namespace deadeye {
 namespace {

@@ -1,6 +1,6 @@
 #include <btBulletDynamicsCommon.h>
 
-#include "deadeye/tests/engines/native/driver.h"
+#include "tests/engines/native/driver.h"
 
 namespace deadeye {
 namespace {

@@ -1,6 +1,6 @@
 #include <chipmunk/chipmunk.h>
 
-#include "deadeye/tests/engines/native/driver.h"
+#include "tests/engines/native/driver.h"
 
 namespace deadeye {
 namespace {

@@ -1,4 +1,4 @@
-#include "deadeye/client/examples/duel/duel.h"
+#include "client/examples/duel/duel.h"
 
 #include <gtest/gtest.h>
 

@@ -1,0 +1,151 @@
+#include "core/src/collision/bounce/roller.h"
+
+#include <algorithm>
+#include <cmath>
+#include <variant>
+
+namespace deadeye::bounce {
+namespace {
+
+// Drag changes the speed by at most this share in a step; the error is a quarter of its square.
+constexpr double kDragPerStep = 0.02;
+// A slope this slight is level.
+constexpr double kLevel = 1e-9;
+
+// The surface that faces most nearly the same way, if any is close to that.
+const Touch* Successor(const Touch& support, const Touches& surfaces) {
+  const auto turn = [&](const Touch& surface) { return Distance(surface.normal, support.normal); };
+  const Touch* best = std::ranges::min_element(surfaces, {}, turn);
+  return best != surfaces.end() && turn(*best) < 0.25 ? best : nullptr;
+}
+
+}  // namespace
+
+Touches SurfacesNear(const ObstacleSet& obstacles, Vec3 point, double reach, double flush,
+                     Budget& budget) {
+  const Touches touches = obstacles.Near(point, reach, budget);
+  Touches surfaces;
+  for (const bool sharp : {false, true}) {
+    for (const Touch& touch : touches) {
+      const auto hides = [&](const Touch& surface) {
+        if (Distance(touch.normal, surface.normal) < kLevel)
+          return surface.distance <= touch.distance + flush;
+        return sharp &&
+               surface.distance - touch.distance * Dot(touch.normal, surface.normal) <= flush;
+      };
+      if (touch.sharp == sharp && budget.Spend(std::ssize(surfaces)) &&
+          std::ranges::none_of(surfaces, hides)) {
+        surfaces.push_back(touch);
+      }
+    }
+  }
+  // Solving for their limits takes longer than finding them.
+  budget.Spend(std::ssize(surfaces) * std::ssize(surfaces));
+  return surfaces;
+}
+
+Limits LimitsOf(const Touches& surfaces) {
+  Limits limits;
+  for (const Touch& surface : surfaces) limits.push_back({surface.normal});
+  return limits;
+}
+
+Air Roller::AirAround(const Ball& ball) const {
+  Air air = model_.air;
+  if (radius_ > 0) air.spin = ball.rim / radius_;
+  return air;
+}
+
+Vec3 Roller::FreeAcceleration(const Ball& ball) const {
+  return model_.steady() - ball.velocity * model_.law.decay() +
+         AirAround(ball).Acceleration(ball.velocity);
+}
+
+double Roller::DragRate(const Ball& ball) const {
+  const Air air = AirAround(ball);
+  return model_.law.decay() + 2 * air.quadratic_drag * Distance(ball.velocity, air.wind) +
+         air.magnus * Norm(air.spin);
+}
+
+bool Roller::Holds(const Ball& ball, const Touches& supports, double least_speed) const {
+  if (Norm(ball.velocity) > least_speed) return false;
+  const Ball still{ball.position, {}, Norm(ball.rim) > 4 * least_speed ? ball.rim : Vec3{}};
+  const Vec3 kick = UnitOr(FreeAcceleration(still), {}) * (1000 * least_speed);
+  return Norm(Press(still, kick, LimitsOf(supports), material_).velocity) <= kLevel * Norm(kick);
+}
+
+std::optional<Roller::Step> Roller::Next(const Ball& ball, const Touches& supports, double longest,
+                                         double slack) {
+  double duration = std::min({duration_, longest, kDragPerStep / DragRate(ball)});
+  for (const Touch& support : supports) {
+    // Terrain is not convex: it may dip between two points of one plane, but not within a cell.
+    const auto& shape = obstacles_.obstacles()[support.obstacle_index].shape;
+    if (const auto* field = std::get_if<HeightField>(&shape)) {
+      duration = std::min({duration, field->cell_size / 2 / Norm(ball.velocity),
+                           std::sqrt(field->cell_size / Norm(FreeAcceleration(ball)))});
+    }
+  }
+  for (double growth = 2; budget_.Spend(8); duration /= 2, growth = 1) {
+    if (const auto end = Try(ball, supports, duration, slack)) {
+      duration_ = growth * duration;
+      return Step{duration, *end};
+    }
+  }
+  return std::nullopt;
+}
+
+// The midpoint rule. Each support pushes along its normal at the middle of the step, just enough
+// that the mean velocity is square to it: the ball follows a curve, and the push does no work.
+std::optional<Ball> Roller::Try(const Ball& ball, const Touches& supports, double duration,
+                                double slack) {
+  const Vec3 half_kick = FreeAcceleration(ball) * (duration / 2);
+  const Ball guess = Press(ball, half_kick, LimitsOf(supports), material_);
+  const double no_speed = kLevel * (Norm(ball.velocity) + Norm(half_kick));
+  const double reach = std::ranges::max(supports, {}, &Touch::distance).distance + 1000 * slack;
+  const Vec3 halfway = ball.position + (ball.velocity + guess.velocity) * (duration / 4);
+  const Touches middle = SurfacesNear(obstacles_, halfway, reach, slack / 4, budget_);
+  Touches kept;
+  Limits first_half;
+  Limits whole;
+  for (const Touch& support : supports) {
+    if (Dot(guess.velocity, support.normal) > no_speed) continue;
+    const Touch* later = Successor(support, middle);
+    if (later == nullptr) return std::nullopt;
+    const Vec3 quarter = UnitOr(support.normal + later->normal, support.normal);
+    kept.push_back(support);
+    first_half.push_back({quarter, -Dot(ball.velocity, quarter)});
+    whole.push_back({later->normal, -Dot(ball.velocity, later->normal)});
+  }
+  const Ball half = Press(ball, half_kick, first_half, material_);
+  Ball end = Press(ball, FreeAcceleration(half) * duration, whole, material_);
+  const Vec3 mean = (ball.velocity + end.velocity) / 2;
+  end.position += mean * duration;
+
+  const double drag = DragRate(ball) * duration;
+  const double travel = Norm(mean) * duration;
+  const double change = Distance(ball.velocity, end.velocity) * duration;
+  const double error = Distance(half.velocity, mean) * duration;
+  if (error > slack + drag * (drag * travel + change) / 2) return std::nullopt;
+  // A path that turns far could leave a face and come back to it.
+  if (change > slack &&
+      Dot(ball.velocity, end.velocity) < 0.9 * Norm(ball.velocity) * Norm(end.velocity)) {
+    return std::nullopt;
+  }
+  // Close in on a stop, so that its time is sharp.
+  if (Norm(end.velocity) <= no_speed && Norm(ball.velocity) > no_speed && change > kLevel * slack) {
+    return std::nullopt;
+  }
+
+  const Touches last = obstacles_.Near(end.position, reach, budget_);
+  for (size_t i = 0; i < kept.size(); ++i) {
+    if (Dot(mean, whole[i].normal) > no_speed) continue;  // The ball has left it.
+    const auto carries = [&](const Touch& touch) {
+      return touch.obstacle_index == kept[i].obstacle_index &&
+             touch.distance <= kept[i].distance + slack / 2;
+    };
+    if (std::ranges::none_of(last, carries)) return std::nullopt;
+  }
+  return end;
+}
+
+}  // namespace deadeye::bounce

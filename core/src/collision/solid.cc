@@ -1,0 +1,78 @@
+#include "core/src/collision/solid.h"
+
+#include <cmath>
+
+namespace deadeye {
+namespace {
+
+// To `point` from the nearest point of the segment from the origin to `edge`.
+Vec3 OffsetFromSegment(Vec3 point, Vec3 edge) {
+  const double along = Dot(point, edge);
+  const double square = Dot(edge, edge);
+  if (along <= 0) return point;
+  if (along >= square || square < 1e-300) return point - edge;
+  // Crossing twice keeps even a tiny offset square to the edge.
+  return Cross(Cross(edge, point), edge) * (1 / square);
+}
+
+// The same, from the wall that hangs below the segment.
+Vec3 OffsetFromWall(Vec3 point, Vec3 edge) {
+  const Vec3 flat_point{point.x, 0, point.z};
+  const Vec3 flat_edge{edge.x, 0, edge.z};
+  const double square = Dot(flat_edge, flat_edge);
+  const bool below =
+      point.y * square < std::clamp(Dot(flat_point, flat_edge), 0.0, square) * edge.y;
+  return below ? OffsetFromSegment(flat_point, flat_edge) : OffsetFromSegment(point, edge);
+}
+
+}  // namespace
+
+Gap RoundedBox::GapTo(Vec3 point) const {
+  const Vec3 offset = point - origin;
+  const Vec3 local{Dot(offset, axes[0]), Dot(offset, axes[1]), Dot(offset, axes[2])};
+  const Vec3 beyond = Abs(local) - half_extents;
+  Vec3 outward = Max(beyond, {});
+  double distance = Norm(outward);
+  const bool sharp = radius == 0 && distance > std::max({outward.x, outward.y, outward.z});
+  if (distance > 0) {
+    outward = outward / distance;
+  } else {
+    distance = std::max({beyond.x, beyond.y, beyond.z});
+    (distance == beyond.y ? outward.y : distance == beyond.x ? outward.x : outward.z) = 1;
+  }
+  const auto part = [](Vec3 axis, double length, double side) {
+    return axis * (side < 0 ? -length : length);
+  };
+  return {distance - radius,
+          part(axes[0], outward.x, local.x) + part(axes[1], outward.y, local.y) +
+              part(axes[2], outward.z, local.z),
+          sharp};
+}
+
+Bounds RoundedBox::bounds() const {
+  const Vec3 half = Abs(axes[0]) * half_extents.x + Abs(axes[1]) * half_extents.y +
+                    Abs(axes[2]) * half_extents.z + Vec3{radius, radius, radius};
+  return Bounds{origin, origin}.Grown(half + (half + Abs(origin)) * 0x1p-48);
+}
+
+Gap Prism::GapTo(Vec3 point) const {
+  const Vec3 local = Mirror(point - origin);
+  const Vec3 normal = UnitOr(Upward(), {0, 1, 0});
+  const double height = Dot(point - origin, normal);
+  const Vec3 foot = local - Mirror(normal) * std::max(height, 0.0);
+  // Neighbours overlap by a rounding error, so that nothing falls between them.
+  const double overlap = 0x1p-50 * (std::abs(origin.x) + std::abs(origin.z) + size);
+  if (foot.z >= -overlap && foot.z <= foot.x + overlap && foot.x <= size + overlap) {
+    return {height, normal};
+  }
+  const Vec3 next{size, next_rise, 0};
+  const Vec3 opposite{size, opposite_rise, size};
+  Vec3 offset = OffsetFromWall(local, next);
+  for (const Vec3 other :
+       {OffsetFromWall(local, opposite), OffsetFromWall(local - next, opposite - next)}) {
+    if (Dot(other, other) < Dot(offset, offset)) offset = other;
+  }
+  return {Norm(offset), UnitOr(Mirror(offset), normal), true};
+}
+
+}  // namespace deadeye

@@ -1,0 +1,94 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <optional>
+#include <vector>
+
+#include "core/src/flight/envelope.h"
+#include "core/src/flight/flight_model.h"
+#include "core/src/flight/integrator.h"
+#include "deadeye/core/base/budget.h"
+#include "deadeye/core/math/vec3.h"
+
+namespace deadeye {
+
+// Of a time: events of a flight that are this close together are one.
+inline constexpr double kTie = 1e-9;
+
+// One launched projectile, under any model. A flight with no closed form is simulated as far as
+// it is asked about; once the budget is exhausted, its answers mean nothing.
+class Flight {
+ public:
+  // `model` and `budget` must outlive the flight.
+  Flight(const FlightModel& model, State launch, Budget& budget);
+
+  // Times count from launch. Past times need a model that is not simulated.
+  State At(double time);
+
+  // Between two times, the position stays within this distance of a point that moves evenly
+  // along the chord. It falls with the square of the interval.
+  double Sag(double from, double to) { return Between(KnotAt(from), KnotAt(to)).Sag(); }
+
+  // Tighter bounds, that know which way it bends. Knots may be turned into other axes first.
+  Knot KnotAt(double time);
+  Envelope Between(const Knot& from, const Knot& to) const;
+
+  // Whether a simulated flight that is at `state` can never again get as high as `height` along
+  // `up`. False where that is not known.
+  bool StaysBelow(const State& state, Vec3 up, double height) const;
+
+  // When the flight is highest along `up`, from launch to `until`.
+  double PeakTime(Vec3 up, double until);
+
+  // When it first comes down through `height` along `up`, if it does by `until`. A flight that
+  // starts at that height and sinks does so at once.
+  std::optional<double> DescentTime(Vec3 up, double height, double until);
+
+  // The greatest speed from launch to `until`.
+  double TopSpeed(double until);
+
+  const FlightModel& model() const { return *model_; }
+  const State& launch() const { return launch_; }
+
+ private:
+  // A point of a simulated flight. Its position counts from the launch point.
+  struct Node {
+    double time;
+    State state;
+    Vec3 acceleration;
+    double bend;  // The total change of slope since launch.
+  };
+
+  // The index of the node that starts the step holding `time`, simulating that far first.
+  size_t StepAt(double time);
+  // Whether a simulated flight at this velocity has settled at its terminal one.
+  bool IsTerminal(Vec3 velocity) const;
+  // The total change of slope from launch to `time`, in a simulated flight.
+  double Bend(double time);
+  // The first time after `from`, up to `until`, at which the height may turn around.
+  double NextTurn(Vec3 up, double from, double until);
+
+  const FlightModel* model_;
+  State launch_;
+  Budget* budget_;
+  bool odd_first_tick_;
+  bool settled_ = false;  // The last node is at the terminal velocity.
+  std::vector<Node> nodes_;
+  std::optional<Integrator<1>> integrator_;
+};
+
+// Over a time T, a change of slope b moves the curve off its chord by s (1 - s) b T / 2 if it is
+// spread evenly, and by between none and twice that however it is spread. Under linear drag k, it
+// is even to within the share k T.
+inline Envelope Flight::Between(const Knot& from, const Knot& to) const {
+  const FlightLaw& law = model_->law;
+  const double span = to.time - from.time;
+  return {.start = from.position,
+          .chord = to.position - from.position,
+          .bulge = (from.slope - to.slope) * (span / 2),
+          .doubt = law.ticks() ? 1 : std::min(1.0, law.decay() * std::abs(span)),
+          .blur = std::abs((to.bend - from.bend) * span)};
+}
+
+}  // namespace deadeye

@@ -1,0 +1,163 @@
+#include "core/src/scene/scene_data.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace deadeye {
+namespace {
+
+constexpr int kMaxSubsteps = 1024;
+
+void ValidateStepRule(const Path& path, const StepRule& rule, Validator& check) {
+  check.Within(path.Dot("velocity_from_velocity"), rule.velocity_from_velocity, 0, 1);
+  check.NonNegative(path.Dot("velocity_from_gravity"), rule.velocity_from_gravity);
+  check.NonNegative(path.Dot("position_from_velocity"), rule.position_from_velocity);
+  check.NonNegative(path.Dot("position_from_gravity"), rule.position_from_gravity);
+}
+
+Physics ResolveEngine(const World& world, Validator& check) {
+  const EnginePreset& preset = PresetOf(world.engine);
+  const bool continuous = world.engine == Engine::kContinuous;
+  if (world.time_step) {
+    check.Positive("world.time_step", *world.time_step);
+    if (*world.time_step < 1e-100) {
+      check.FailValue("world.time_step", *world.time_step, "at least 1e-100, or ticks overflow");
+    }
+    if (continuous) check.Warn("world.time_step", "has no effect without world.engine");
+    if (preset.fixed && *world.time_step != preset.time_step) {
+      check.FailValue("world.time_step", *world.time_step, "unset: this engine's step is fixed");
+    }
+  }
+  Physics physics = preset.Defaults(continuous ? std::nullopt : world.time_step);
+  if (world.substeps) {
+    check.Within("world.substeps", *world.substeps, 1, kMaxSubsteps);
+    if (preset.substeps > 0) {
+      physics.substeps = *world.substeps;
+    } else if (*world.substeps == 1 || continuous) {
+      check.Warn("world.substeps", "has no effect: this engine has no substeps");
+    } else {
+      check.FailValue("world.substeps", *world.substeps,
+                      "unset: this engine has none, so give the length of each as world.time_step");
+    }
+  }
+  if (world.speed_cap) {
+    check.NonNegative("world.speed_cap", *world.speed_cap);
+    physics.speed_cap = *world.speed_cap;
+  }
+
+  const bool custom = world.engine == Engine::kCustom;
+  if (custom && !world.step_rule)
+    check.Fail("world.step_rule", "is missing; ENGINE_CUSTOM needs it");
+  for (const auto& [path, rule] : {std::pair{"world.step_rule", world.step_rule},
+                                   std::pair{"world.first_step_rule", world.first_step_rule}}) {
+    if (!rule) continue;
+    if (!custom) check.Fail(path, "is set; it needs world.engine to be ENGINE_CUSTOM");
+    ValidateStepRule(path, *rule, check);
+  }
+  return physics;
+}
+
+Vec3 ResolveGravity(const World& world, Vec3 preset, Validator& check) {
+  const Vec3 gravity = world.gravity.value_or(world.view == View::kTopDown ? Vec3{} : preset);
+  if (!world.gravity && check.planar() && gravity.z != 0) {
+    check.Fail("world.gravity", "is missing; a side view needs it, as this engine's lies along Z");
+  }
+  check.Vector("world.gravity", gravity);
+  if (world.view == View::kTopDown && !IsZero(gravity)) {
+    check.Fail("world.gravity",
+               "is not zero; a top-down view has none: for a steady push, use "
+               "projectile.acceleration");
+  }
+  return gravity;
+}
+
+Frame ResolveFrame(const World& world, Vec3 gravity, Validator& check) {
+  constexpr Vec3 kX{1, 0, 0};
+  constexpr Vec3 kY{0, 1, 0};
+  constexpr Vec3 kZ{0, 0, 1};
+  Frame frame;
+  if (world.view == View::kTopDown) {
+    frame.up = kZ;
+    if (world.up && !(IsFinite(*world.up) && UnitOr(*world.up, {}) == kZ)) {
+      check.Fail("world.up", "is not +Z; in a top-down view it must be");
+    }
+  } else {
+    if (world.up) check.Direction("world.up", *world.up);
+    frame.up = UnitOr(world.up.value_or(Vec3{} - gravity), kY);
+    if (!world.gravity && Dot(frame.up, UnitOr(gravity, {})) > -1 + 1e-9) {
+      check.Warn("world.up",
+                 "does not turn the default gravity, which is not against it: set world.gravity");
+    }
+  }
+
+  Vec3 forward = world.view == View::k3D && !frame.IsVertical(kZ) ? kZ : kX;
+  if (frame.IsVertical(forward)) forward = kY;
+  if (world.forward) {
+    forward = *world.forward;
+    check.Direction("world.forward", forward);
+    if (frame.IsVertical(forward))
+      check.Fail("world.forward", "lies along up; must point across it");
+  }
+  return frame.Facing(forward);
+}
+
+}  // namespace
+
+absl::Status SceneData::Load(World world) {
+  Validator check(world.view != View::k3D);
+  check.Known("world.view", world.view, View::kTopDown);
+  check.Known("world.engine", world.engine, EnginePresets().back().engine);
+  if (!check.ok()) return check.status();
+
+  view_ = world.view;
+  physics_ = ResolveEngine(world, check);
+  physics_.gravity = ResolveGravity(world, physics_.gravity, check);
+  frame_ = ResolveFrame(world, physics_.gravity, check);
+  check.Vector("world.wind", world.wind);
+  if (check.ok()) ValidateObstacles(world.obstacles, frame_, check);
+  if (!check.ok()) return check.status();
+
+  wind_ = world.wind;
+  step_rule_ = world.step_rule;
+  first_step_rule_ = world.first_step_rule;
+  if (!world.obstacles.empty()) {
+    obstacles_ = ObstacleSet(std::move(world.obstacles), frame_, planar());
+  }
+  warnings_ = std::move(check.warnings());
+  return absl::OkStatus();
+}
+
+Validator SceneData::NewValidator() const {
+  Validator check(planar());
+  check.warnings() = warnings_;
+  return check;
+}
+
+Physics SceneData::PhysicsOf(const Projectile& projectile) const {
+  Physics physics = physics_;
+  physics.linear_damping = projectile.linear_damping.value_or(physics.linear_damping);
+  return physics;
+}
+
+FlightModel SceneData::ModelOf(const Projectile& projectile) const {
+  const Physics physics = PhysicsOf(projectile);
+  const EnginePreset& preset = PresetOf(physics.engine);
+  FlightModel model{
+      .law = FlightLaw(physics.linear_damping),
+      .gravity = physics.gravity * projectile.gravity_scale.value_or(1),
+      .push = projectile.acceleration,
+      .air = {wind_, projectile.quadratic_drag, projectile.magnus, projectile.spin},
+      .speed_cap = physics.speed_cap,
+  };
+  double pull = physics.linear_damping;
+  if (step_rule_) {
+    model.law = FlightLaw(physics.time_step, *step_rule_, first_step_rule_.value_or(*step_rule_));
+  } else if (physics.engine != Engine::kContinuous) {
+    model.law = FlightLaw(physics.time_step, preset.Rule(physics), preset.FirstRule(physics));
+    pull = std::min(pull, 1 / physics.time_step);  // Where 1 - k h stops at 0.
+  }
+  if (preset.damps_toward_wind) model.push += wind_ * pull;
+  return model;
+}
+
+}  // namespace deadeye

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "core/src/collision/obstacle_set.h"
+#include "core/src/flight/engine_presets.h"
+#include "core/src/flight/flight_model.h"
+#include "core/src/math/validator.h"
+#include "deadeye/core/aim/projectile.h"
+#include "deadeye/core/aim/scene.h"
+#include "deadeye/core/aim/world.h"
+#include "deadeye/core/math/frame.h"
+
+namespace deadeye {
+
+// What a Scene holds. It starts as the default world.
+class SceneData {
+ public:
+  // Checks a world, and takes it on.
+  absl::Status Load(World world);
+
+  // A validator for a query about this scene, holding the scene's own warnings.
+  Validator NewValidator() const;
+
+  // The settings and the motion of a valid projectile here.
+  Physics PhysicsOf(const Projectile& projectile) const;
+  FlightModel ModelOf(const Projectile& projectile) const;
+
+  const Frame& frame() const { return frame_; }
+  View view() const { return view_; }
+  bool planar() const { return view_ != View::k3D; }
+  Engine engine() const { return physics_.engine; }
+  Vec3 wind() const { return wind_; }
+  const ObstacleSet& obstacles() const { return obstacles_; }
+
+ private:
+  Frame frame_;
+  View view_ = View::k3D;
+  Physics physics_ = PresetOf(Engine::kContinuous).Defaults();
+  Vec3 wind_;
+  std::optional<StepRule> step_rule_;
+  std::optional<StepRule> first_step_rule_;
+  ObstacleSet obstacles_;
+  std::vector<std::string> warnings_;
+};
+
+}  // namespace deadeye

@@ -1,0 +1,312 @@
+#include "core/src/scene/validate.h"
+
+#include <cmath>
+#include <utility>
+#include <variant>
+
+#include "core/src/flight/engine_presets.h"
+#include "core/src/math/overloaded.h"
+
+namespace deadeye {
+namespace {
+
+void ValidateDamping(const SceneData& scene, double damping, Validator& check) {
+  const Path path = "projectile.linear_damping";
+  const EnginePreset& preset = PresetOf(scene.engine());
+  if (preset.fixed && damping != preset.damping) {
+    check.FailValue(path, damping, "unset: this engine's damping is fixed");
+  } else if (preset.damping_form == DampingForm::kNone && damping != 0) {
+    check.FailValue(path, damping, "unset: this engine takes no damping");
+  } else if (preset.damping_form == DampingForm::kKeptPerSecond && damping == 0) {
+    check.FailValue(path, damping, "above 0: it is the share kept each second, so 1 is no damping");
+  } else if (preset.damping_form == DampingForm::kLinear && damping == -1) {
+    check.FailValue(path, damping, "the damping in effect: for Godot 3's -1, give the project's");
+  }
+  check.Within(path, damping, 0, preset.MaxDamping());
+}
+
+void ValidateBounce(const Bounce& bounce, Validator& check) {
+  const Path path = "projectile.bounce";
+  check.Within(path.Dot("restitution"), bounce.restitution, 0, 1);
+  check.NonNegative(path.Dot("friction"), bounce.friction);
+  check.NonNegative(path.Dot("rolling_resistance"), bounce.rolling_resistance);
+  if (bounce.fuse_time) check.Positive(path.Dot("fuse_time"), *bounce.fuse_time);
+  if (const auto factor = bounce.inertia_factor; factor && !(*factor > 0 && *factor <= 1)) {
+    check.FailValue(path.Dot("inertia_factor"), *factor, "above 0 and at most 1");
+  }
+}
+
+void ValidateSpin(const SceneData& scene, const Projectile& projectile, Validator& check) {
+  const Vec3 spin = projectile.spin;
+  for (const auto& [path, value] :
+       {std::pair{"projectile.spin.x", spin.x}, {"projectile.spin.y", spin.y}}) {
+    check.Number(path, value);
+    if (scene.planar() && value != 0)
+      check.FailValue(path, value, "0: in a 2D view, spin lies along Z");
+  }
+  check.Number("projectile.spin.z", spin.z);
+  check.NonNegative("projectile.magnus", projectile.magnus);
+  if (projectile.magnus > 0 && IsZero(spin)) {
+    check.Warn("projectile.magnus", "has no effect without projectile.spin");
+  }
+  if (projectile.magnus == 0 && !IsZero(spin) && !projectile.bounce) {
+    check.Warn("projectile.spin", "has no effect without projectile.magnus or projectile.bounce");
+  }
+}
+
+// A top-down view has no heights and no pitch.
+void RefuseTopDown(const SceneData& scene, const Path& path, Validator& check) {
+  if (scene.view() == View::kTopDown)
+    check.Fail(path, "is set; it has no meaning in a top-down view");
+}
+
+void ValidateLateral(const SceneData& scene, const Projectile& projectile,
+                     const LateralLaunch& lateral, Validator& check) {
+  const Path apex = "projectile.lateral.apex_height";
+  const Path midflight = "projectile.lateral.midflight_height";
+  check.Positive("projectile.lateral.speed", lateral.speed);
+  if (lateral.apex_height) {
+    check.NonNegative(apex, *lateral.apex_height);
+    RefuseTopDown(scene, apex, check);
+  }
+  if (lateral.midflight_height) {
+    check.Number(midflight, *lateral.midflight_height);
+    RefuseTopDown(scene, midflight, check);
+    if (lateral.apex_height) check.Fail(midflight, "is set beside apex_height; give one");
+  }
+  if ((lateral.apex_height || lateral.midflight_height) && projectile.gravity_scale) {
+    check.Warn("projectile.gravity_scale", "has no effect where gravity is solved for");
+  }
+}
+
+void ValidateSpeedRange(const SpeedRange& range, Validator& check) {
+  const Path path = "projectile.speed_range";
+  check.Positive(path.Dot("max_speed"), range.max_speed);
+  check.Within(path.Dot("min_speed"), range.min_speed, 0, range.max_speed);
+  check.Known(path.Dot("preference"), range.preference, Preference::kLeastSpeed);
+}
+
+void ValidatePitchLimits(const SceneData& scene, const Shooter& shooter, Validator& check) {
+  const double low = shooter.min_pitch_degrees.value_or(-90);
+  check.Within("shooter.min_pitch_degrees", low, -90, 90);
+  check.Within("shooter.max_pitch_degrees", shooter.max_pitch_degrees.value_or(90), low, 90);
+  if (shooter.min_pitch_degrees) RefuseTopDown(scene, "shooter.min_pitch_degrees", check);
+  if (shooter.max_pitch_degrees) RefuseTopDown(scene, "shooter.max_pitch_degrees", check);
+}
+
+void ValidateHandOffset(const SceneData& scene, const HandOffset& offset, Validator& check) {
+  const Path path = "shooter.hand_offset";
+  check.Number(path.Dot("forward"), offset.forward);
+  check.Number(path.Dot("up"), offset.up);
+  check.Number(path.Dot("side"), offset.side);
+  if (offset.up != 0) RefuseTopDown(scene, path.Dot("up"), check);
+  if (offset.side != 0 && scene.view() == View::kSide) {
+    check.FailValue(path.Dot("side"), offset.side, "0 in a side view");
+  }
+}
+
+void ValidateTurret(const SceneData& scene, const Shooter& shooter, Validator& check) {
+  const Path path = "shooter.turret";
+  const Turret& turret = *shooter.turret;
+  if (turret.aim_direction) {
+    check.Direction(path.Dot("aim_direction"), *turret.aim_direction);
+  } else if (!shooter.facing) {
+    check.Fail(path.Dot("aim_direction"), "is missing; give it, or shooter.facing");
+  }
+  if (turret.yaw_rate_degrees)
+    check.Positive(path.Dot("yaw_rate_degrees"), *turret.yaw_rate_degrees);
+  if (turret.pitch_rate_degrees) {
+    check.Positive(path.Dot("pitch_rate_degrees"), *turret.pitch_rate_degrees);
+    if (scene.view() == View::kTopDown) {
+      check.Warn(path.Dot("pitch_rate_degrees"), "has no effect in a top-down view");
+    }
+  } else if (!turret.yaw_rate_degrees) {
+    check.Warn(path, "has no effect without a turn rate");
+  }
+}
+
+// A path or samples say all that there is to say about a target's motion.
+void ValidateRoute(const Target& target, Validator& check) {
+  if (target.path && !target.samples.empty()) {
+    check.Fail("target.samples", "is set beside target.path; give one");
+  }
+  for (const auto& [path, set] : {std::pair{"target.acceleration", !IsZero(target.acceleration)},
+                                  {"target.max_speed", target.max_speed.has_value()},
+                                  {"target.braking", target.braking != 0},
+                                  {"target.floor_height", target.floor_height.has_value()},
+                                  {"target.turn_rate_degrees", target.turn_rate_degrees != 0}}) {
+    if (set) check.Fail(path, "is set; it cannot be combined with target.path or target.samples");
+  }
+  if (!IsZero(target.velocity)) {
+    check.Warn("target.velocity", "has no effect beside target.path or target.samples");
+  }
+
+  if (target.path) {
+    const Path waypoints = "target.path.waypoints";
+    check.Positive("target.path.speed", target.path->speed);
+    if (target.path->waypoints.empty()) check.Fail(waypoints, "is empty; must have at least one");
+    for (size_t i = 0; i < target.path->waypoints.size(); ++i) {
+      check.Vector(waypoints[i], target.path->waypoints[i]);
+    }
+  }
+  const Path samples = "target.samples";
+  for (size_t i = 0; i < target.samples.size(); ++i) {
+    const auto& [time, position] = target.samples[i];
+    check.NonNegative(samples[i].Dot("time"), time);
+    check.Vector(samples[i].Dot("position"), position);
+    if (i > 0 && time <= target.samples[i - 1].time) {
+      check.FailValue(samples[i].Dot("time"), time, "later than the sample before");
+    }
+    if (time == 0 && position != target.position && !IsZero(target.position)) {
+      check.Warn("target.position", "has no effect beside a sample at time 0");
+    }
+  }
+}
+
+}  // namespace
+
+void ValidateFlight(const SceneData& scene, const Projectile& projectile, Validator& check) {
+  if (projectile.linear_damping) ValidateDamping(scene, *projectile.linear_damping, check);
+  check.NonNegative("projectile.quadratic_drag", projectile.quadratic_drag);
+  check.NonNegative("projectile.radius", projectile.radius);
+  check.Vector("projectile.acceleration", projectile.acceleration);
+  if (projectile.max_flight_time)
+    check.Positive("projectile.max_flight_time", *projectile.max_flight_time);
+  ValidateSpin(scene, projectile, check);
+  if (projectile.bounce) ValidateBounce(*projectile.bounce, check);
+
+  const Physics physics = scene.PhysicsOf(projectile);
+  if (projectile.gravity_scale) {
+    check.Number("projectile.gravity_scale", *projectile.gravity_scale);
+    if (IsZero(physics.gravity))
+      check.Warn("projectile.gravity_scale", "has no effect without gravity");
+  }
+  const bool lifts = projectile.magnus > 0 && !IsZero(projectile.spin);
+  if (!IsZero(scene.wind()) && projectile.quadratic_drag == 0 && !lifts) {
+    if (physics.linear_damping == 0) {
+      check.Warn(
+          "world.wind",
+          "has no effect without drag or spin: for a steady push, use projectile.acceleration");
+    } else if (!PresetOf(physics.engine).damps_toward_wind) {
+      check.Warn("world.wind", "has no effect: this engine's damping pulls toward rest");
+    }
+  }
+}
+
+void ValidateLaunch(const SceneData& scene, const Projectile& projectile, Validator& check) {
+  bool asks_height = false;
+  std::visit(
+      Overloaded{
+          [&](std::monostate) {
+            check.Fail("projectile.launch",
+                       "is missing; set one of projectile.speed, lateral, flight_time, "
+                       "pitch_degrees, apex_height, least_speed and speed_range");
+          },
+          [&](FixedSpeed mode) { check.Positive("projectile.speed", mode.speed); },
+          [&](const LateralLaunch& mode) {
+            ValidateLateral(scene, projectile, mode, check);
+            asks_height = mode.apex_height || mode.midflight_height;
+          },
+          [&](FixedFlightTime mode) { check.Positive("projectile.flight_time", mode.flight_time); },
+          [&](FixedPitch mode) {
+            const Path path = "projectile.pitch_degrees";
+            if (!(std::abs(mode.pitch_degrees) < 90)) {
+              check.FailValue(path, mode.pitch_degrees, "above -90 and below 90");
+            }
+            RefuseTopDown(scene, path, check);
+          },
+          [&](FixedApex mode) {
+            const Path path = "projectile.apex_height";
+            check.NonNegative(path, mode.apex_height);
+            RefuseTopDown(scene, path, check);
+            if (check.ok() && scene.frame().Height(scene.ModelOf(projectile).steady()) >= 0) {
+              check.Fail(path, "is set; it needs gravity that pulls down");
+            }
+            asks_height = true;
+          },
+          [](LeastSpeed) {},
+          [&](const SpeedRange& mode) { ValidateSpeedRange(mode, check); },
+      },
+      projectile.launch);
+
+  const HeightRule& rule = projectile.height_rule;
+  check.NonNegative("projectile.height_rule.full_height_distance", rule.full_height_distance);
+  if (!asks_height && (rule.full_height_distance != 0 || rule.above_higher_end)) {
+    check.Fail("projectile.height_rule", "is set; it needs a launch mode that asks for a height");
+  }
+  if (projectile.whole_ticks && scene.engine() == Engine::kContinuous) {
+    check.Fail("projectile.whole_ticks", "is set; it needs world.engine");
+  }
+}
+
+void ValidateShooter(const SceneData& scene, const Shooter& shooter, Validator& check) {
+  check.Vector("shooter.position", shooter.position);
+  check.Vector("shooter.velocity", shooter.velocity);
+  check.NonNegative("shooter.velocity_inheritance", shooter.velocity_inheritance);
+  check.NonNegative("shooter.launch_delay", shooter.launch_delay);
+  check.NonNegative("shooter.barrel_length", shooter.barrel_length);
+  if (shooter.max_speed) check.Positive("shooter.max_speed", *shooter.max_speed);
+  ValidatePitchLimits(scene, shooter, check);
+  ValidateHandOffset(scene, shooter.hand_offset, check);
+  if (shooter.yaw_limits) {
+    check.Number("shooter.yaw_limits.center_degrees", shooter.yaw_limits->center_degrees);
+    check.Within("shooter.yaw_limits.half_width_degrees", shooter.yaw_limits->half_width_degrees, 0,
+                 180);
+  }
+  if (shooter.turret) ValidateTurret(scene, shooter, check);
+
+  if (shooter.facing) {
+    check.Direction("shooter.facing", *shooter.facing);
+    if (scene.frame().IsVertical(*shooter.facing)) {
+      check.Fail("shooter.facing", "lies along up; must point across it");
+    }
+    const bool aims_turret = shooter.turret && !shooter.turret->aim_direction;
+    if (shooter.hand_offset.forward == 0 && shooter.hand_offset.side == 0 && !shooter.yaw_limits &&
+        !aims_turret) {
+      check.Warn("shooter.facing", "has no effect without a hand offset or yaw limits");
+    }
+  }
+  if (IsZero(shooter.velocity) && shooter.velocity_inheritance > 0) {
+    check.Warn("shooter.velocity_inheritance", "has no effect without shooter.velocity");
+  }
+  if (!IsZero(shooter.velocity) && shooter.velocity_inheritance == 0 && shooter.launch_delay == 0 &&
+      !shooter.turret) {
+    check.Warn("shooter.velocity",
+               "has no effect without velocity_inheritance, a launch delay or a turret");
+  }
+}
+
+void ValidateTarget(const SceneData& scene, const Target& target, Validator& check) {
+  check.Vector("target.position", target.position);
+  check.Vector("target.velocity", target.velocity);
+  check.Vector("target.acceleration", target.acceleration);
+  check.NonNegative("target.radius", target.radius);
+  check.NonNegative("target.braking", target.braking);
+  check.Number("target.turn_rate_degrees", target.turn_rate_degrees);
+  if (target.max_speed) check.Positive("target.max_speed", *target.max_speed);
+  if (target.floor_height) {
+    check.Number("target.floor_height", *target.floor_height);
+    RefuseTopDown(scene, "target.floor_height", check);
+  }
+  if (target.path || !target.samples.empty()) return ValidateRoute(target, check);
+
+  const bool accelerates = target.floor_height ? !scene.frame().IsVertical(target.acceleration)
+                                               : !IsZero(target.acceleration);
+  if (target.braking > 0 && accelerates) {
+    check.Fail("target.braking",
+               "is set beside target.acceleration; give one, or a floor_height for a jump");
+  }
+  const Frame& frame = scene.frame();
+  if (target.floor_height && frame.Height(target.velocity) == 0 &&
+      frame.Height(target.acceleration) == 0) {
+    check.Warn("target.floor_height", "has no effect on a target that neither rises nor falls");
+  }
+  if (target.max_speed && !accelerates) {
+    check.Warn("target.max_speed", "has no effect without target.acceleration");
+  }
+  if (target.turn_rate_degrees != 0 && scene.view() == View::kSide) {
+    check.FailValue("target.turn_rate_degrees", target.turn_rate_degrees, "0 in a side view");
+  }
+}
+
+}  // namespace deadeye

@@ -1,0 +1,138 @@
+#include "core/src/solve/scatter/scatter.h"
+
+#include <algorithm>
+#include <cmath>
+#include <variant>
+
+#include "core/src/solve/best_try.h"
+#include "core/src/solve/scatter/random.h"
+#include "core/src/solve/solver.h"
+
+namespace deadeye {
+namespace {
+
+// Fused on every compiler, rather than on some.
+Vec3 AddScaled(Vec3 base, Vec3 axis, double scale) {
+  return {std::fma(axis.x, scale, base.x), std::fma(axis.y, scale, base.y),
+          std::fma(axis.z, scale, base.z)};
+}
+
+bool SeeksLeastSpeed(const Launch& launch) {
+  const auto* range = std::get_if<SpeedRange>(&launch);
+  return range != nullptr ? range->preference == Preference::kLeastSpeed
+                          : std::holds_alternative<LeastSpeed>(launch);
+}
+
+}  // namespace
+
+void ValidateScatter(const Scatter& scatter, int most_shots, Validator& check) {
+  const Path path = "scatter";
+  check.Within(path.Dot("count"), scatter.count, 0, most_shots);
+  check.NonNegative(path.Dot("radius"), scatter.radius);
+  check.Known(path.Dot("distribution"), scatter.distribution, Distribution::kGaussian);
+  check.Known(path.Dot("plane"), scatter.plane, ScatterPlane::kAcross);
+  if (scatter.lead_share) check.Within(path.Dot("lead_share"), *scatter.lead_share, 0, 1);
+  if (scatter.radius > 0) return;
+  constexpr char kIdle[] = "has no effect without scatter.radius";
+  if (scatter.seed != 0) check.Warn(path.Dot("seed"), kIdle);
+  if (scatter.distribution != Distribution::kDisc) check.Warn(path.Dot("distribution"), kIdle);
+  if (scatter.plane != ScatterPlane::kGround) check.Warn(path.Dot("plane"), kIdle);
+}
+
+Gunner::Gunner(const Problem& problem, const Scatter& scatter, const std::optional<Shot>& meant,
+               Arc arc)
+    : problem_(problem),
+      scatter_(scatter),
+      high_arc_(arc == Arc::kLatest),
+      avoids_obstacles_(arc == Arc::kSoonestClear) {
+  problem.budget.NextShot();
+  const bool moves = problem.course.RestTime() != 0;
+  const std::optional<Shot> guide = meant || !moves ? meant : NearestShot(problem);
+  const double delay = problem.shooter().launch_delay;
+  const Vec3 pivot = problem.launcher.Pivot(guide ? guide->launch_time : delay);
+  Vec3 believed = expected_ = problem.course.Position(guide ? guide->impact_time() : delay);
+  if (const auto solution = meant ? Describe(problem, *meant) : std::nullopt) {
+    // Of the two arcs of one speed through a point, the high one arrives heading against its aim.
+    high_arc_ = Dot(solution->aim_direction, solution->impact_velocity) < 0;
+    // A classic method's own error is part of the gunner's.
+    if (solution->miss_distance > 1e-5 * Distance(pivot, expected_)) {
+      believed = solution->impact_position;
+    }
+    if (moves && SeeksLeastSpeed(problem.projectile.launch)) flight_time_ = meant->flight_time;
+  }
+  const Vec3 now = problem.course.Position(0);
+  center_ = AddScaled(believed, now - believed, 1 - scatter.lead_share.value_or(1));
+
+  const Frame& frame = problem.frame();
+  const Vec3 line = UnitOr(center_ - pivot, frame.forward);
+  if (scatter.plane == ScatterPlane::kGround) {
+    first_axis_ = frame.forward;
+    if (problem.scene.view() != View::kSide) second_axis_ = frame.side;
+  } else if (problem.scene.planar()) {
+    first_axis_ = {-line.y, line.x, 0};
+  } else {
+    first_axis_ = frame.Facing(line).side;
+    second_axis_ = Cross(line, first_axis_);
+  }
+}
+
+Vec3 Gunner::AimPoint(uint64_t key) const {
+  const Offset offset = RandomOffset(scatter_.seed, key, scatter_.distribution, !second_axis_);
+  return AddScaled(AddScaled(center_, first_axis_, scatter_.radius * offset.x),
+                   second_axis_.value_or(Vec3{}), scatter_.radius * offset.y);
+}
+
+// The slowest shot at a point is not the slowest at a target that moves through that point: it
+// would arrive when the target is elsewhere.
+std::optional<Shot> Gunner::ShotOnTime(const Problem& still) const {
+  Projectile timed = still.projectile;
+  timed.launch = FixedFlightTime{*flight_time_};
+  const Problem problem{still.scene,         timed,       still.model, still.launcher, still.course,
+                        still.target_radius, still.budget};
+  const absl::StatusOr<Choice> choice = Choose(problem, FindShots(problem), Arc::kSoonest);
+  if (!choice.ok() || choice->outcome != Outcome::kHit) return std::nullopt;
+  const auto* range = std::get_if<SpeedRange>(&still.projectile.launch);
+  const double speed = choice->shot->speed;
+  const bool fits = range == nullptr || (speed >= range->min_speed && speed <= range->max_speed);
+  return fits ? choice->shot : std::nullopt;
+}
+
+absl::StatusOr<ScatteredShot> Gunner::Fire(uint64_t key) const {
+  Budget& budget = problem_.budget;
+  budget.NextShot();
+  budget.Spend(8);
+  ScatteredShot scattered{.aim_point = AimPoint(key)};
+  const Course course(scattered.aim_point);
+  const Problem still = problem_.With(course);
+
+  std::optional<Shot> shot = flight_time_ ? ShotOnTime(still) : std::nullopt;
+  if (!shot) {
+    Found found = FindShots(still);
+    if (high_arc_ && std::holds_alternative<FixedSpeed>(still.projectile.launch)) {
+      std::ranges::reverse(found.shots);
+    }
+    const absl::StatusOr<Choice> choice =
+        Choose(still, found, avoids_obstacles_ ? Arc::kSoonestClear : Arc::kSoonest);
+    if (!choice.ok()) return choice.status();
+    scattered.outcome = choice->outcome;
+    shot = choice->shot;
+  }
+  if (!shot && scattered.outcome != Outcome::kPointBlank) {
+    budget.NextShot();
+    shot = NearestShot(still);
+  }
+  if (shot) scattered.solution = Describe(still, *shot);
+  if (!budget.status().ok()) return budget.status();
+  if (budget.exhausted()) scattered.solution.reset();
+
+  if (scattered.solution) {
+    scattered.target_distance = Distance(scattered.solution->impact_position,
+                                         problem_.course.Position(shot->impact_time()));
+  } else {
+    if (scattered.outcome == Outcome::kHit) scattered.outcome = Outcome::kNotConverged;
+    scattered.target_distance = Distance(scattered.aim_point, expected_);
+  }
+  return scattered;
+}
+
+}  // namespace deadeye
