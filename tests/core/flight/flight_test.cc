@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "core/src/flight/engine_presets.h"
-#include "deadeye/core/aim/scene.h"
+#include "core/src/scene/scene_data.h"
 #include "tests/core/geometry/shapes.h"
 
 namespace deadeye {
@@ -114,7 +114,7 @@ State Integrate(State body, double time, const std::function<Vec3(Vec3)>& accele
 }
 
 FlightModel ModelOf(const World& world, const Projectile& projectile) {
-  return Scene::Create(world).value().ModelOf(projectile);
+  return Scene::Create(world).value().data().ModelOf(projectile);
 }
 
 TEST(Flight, MatchesEveryEnginesOwnLoopTickByTick) {
