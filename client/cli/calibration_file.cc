@@ -18,9 +18,10 @@ void Copy(const Vec3& from, v1::Vec3& to) {
 
 }  // namespace
 
-absl::Status MergeCalibrationFile(const std::string& text, google::protobuf::Message& request) {
+absl::Status MergeCalibrationFile(const std::string& text, google::protobuf::Message& request,
+                                  JsonWarnings& warnings) {
   if (absl::StripAsciiWhitespace(text).substr(0, 1) == "{") {
-    return MergeJson(api::Rpc::kCalibrateEngine, text, request);
+    return MergeJson(api::Rpc::kCalibrateEngine, text, request, warnings);
   }
   const absl::StatusOr<std::vector<TestShot>> shots = ParseShotLog(text);
   if (!shots.ok()) return shots.status();

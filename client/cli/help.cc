@@ -11,18 +11,13 @@
 #include "client/cli/field_values.h"
 #include "client/cli/options.h"
 #include "client/cli/request.h"
-#include "google/protobuf/descriptor.pb.h"
+#include "server/api/commented_protos.h"
 
 namespace deadeye::cli {
 namespace {
 
 using absl::StrAppend;
 using absl::StrCat;
-
-// The protos with their comments, which generated code leaves out.
-constexpr unsigned char kCommentedProtos[] = {
-#include "commented_protos.inc"
-};
 
 constexpr size_t kWidth = 100;
 constexpr size_t kCommandColumn = 22;
@@ -57,13 +52,9 @@ std::string FlagEntry(const std::string& name, const std::string& form, const st
 }
 
 std::string FieldFlags(api::Rpc rpc) {
-  google::protobuf::FileDescriptorSet files;
-  if (!files.ParseFromArray(kCommentedProtos, sizeof kCommentedProtos)) return "";
-  google::protobuf::DescriptorPool pool;
-  for (const auto& file : files.file()) pool.BuildFile(file);
-
   std::string text;
-  const Descriptor& request = *pool.FindMessageTypeByName(NewRequest(rpc)->GetTypeName());
+  const Descriptor& request =
+      *api::CommentedProtos().FindMessageTypeByName(NewRequest(rpc)->GetTypeName());
   for (const FieldPath& path : AllPaths(request)) {
     const FieldDescriptor& field = *path.back();
     google::protobuf::SourceLocation source;

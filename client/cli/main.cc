@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "client/cli/backend.h"
@@ -70,7 +71,8 @@ absl::StatusOr<Task> ReadOperands(const std::vector<std::string>& operands) {
       StrCat(*next, ": is not a flag; write --name=value, with no spaces in the value"));
 }
 
-absl::StatusOr<std::string> BuildRequest(const Task& task, const std::vector<Flag>& flags) {
+absl::StatusOr<std::string> BuildRequest(const Task& task, const std::vector<Flag>& flags,
+                                         JsonWarnings& warnings) {
   const bool needs_input = *task.command->operands && task.rpc != api::Rpc::kGetServerInfo;
   if (!task.rpc || (needs_input && !task.file && (flags.empty() || task.Is("calibrate")))) {
     return InvalidArgumentError(StrCat("usage: deadeye ", task.command->name, " ",
@@ -80,11 +82,11 @@ absl::StatusOr<std::string> BuildRequest(const Task& task, const std::vector<Fla
   if (task.file) {
     const absl::StatusOr<std::string> text = ReadTextFile(*task.file);
     if (!text.ok()) return text.status();
-    absl::Status status = task.Is("calibrate") ? MergeCalibrationFile(*text, *request)
-                                               : MergeJson(*task.rpc, *text, *request);
+    absl::Status status = task.Is("calibrate") ? MergeCalibrationFile(*text, *request, warnings)
+                                               : MergeJson(*task.rpc, *text, *request, warnings);
     if (!status.ok()) return status;
   }
-  absl::Status status = MergeFlags(*task.rpc, flags, *request);
+  absl::Status status = MergeFlags(*task.rpc, flags, *request, warnings);
   if (task.Is("calibrate")) status.Update(RequireStepAndGravity(*request));
   if (!status.ok()) return status;
   return request->SerializeAsString();
@@ -98,13 +100,16 @@ absl::StatusOr<Report> Perform(const Task& task, const Options& options) {
     if (absl::Status status = CheckHealth(**server); !status.ok()) return status;
     return Report{.text = options.json ? "{\"status\": \"SERVING\"}\n" : "serving\n"};
   }
-  const absl::StatusOr<std::string> request = BuildRequest(task, options.request_flags);
+  JsonWarnings warnings;
+  const absl::StatusOr<std::string> request = BuildRequest(task, options.request_flags, warnings);
   if (!request.ok()) return request.status();
-  const absl::StatusOr<std::string> response = Call(*server, *task.rpc, *request);
+  absl::StatusOr<std::string> response = Call(*server, *task.rpc, *request);
   if (!response.ok()) return response.status();
+  api::AddWarnings(*task.rpc, std::move(warnings), *response);
   absl::StatusOr<Report> report = Describe(*task.rpc, *response);
   if (report.ok() && (options.json || task.Is("call"))) {
-    report->text = api::ResponseToJson(*task.rpc, *response, /*indent=*/true);
+    report->text =
+        EscapeUnicodeControls(api::ResponseToJson(*task.rpc, *response, /*indent=*/true));
     if (!report->text.ends_with('\n')) report->text += '\n';
     report->warnings.clear();  // The JSON holds them.
   }
@@ -133,15 +138,36 @@ void Complain(const std::string& message) {
   std::fprintf(stderr, "deadeye: %s\n", Printable(message).c_str());
 }
 
+// A server that refuses a TLS handshake hangs up without a word, so the likely cause is named here.
+const char* Hint(const absl::Status& status, const Options& options) {
+  if (absl::IsUnauthenticated(status)) return "; see --token_file";
+  const auto says = [&](const char* words) { return absl::StrContains(status.message(), words); };
+  if (!absl::IsUnavailable(status)) return "";
+  if (says("certificate verify failed") || says("CERTIFICATE_VERIFY_FAILED")) {
+    return "; the server's certificate has expired, or --tls_ca does not vouch for it";
+  }
+  if (!says("Socket closed") && !says("Connection reset") && !says("Broken pipe") &&
+      !says("ALERT") && !says("End of TCP stream")) {
+    return "";
+  }
+  if (options.tls_cert) {
+    return "; it hung up, as it does when it refuses a client's certificate: check that --tls_cert "
+           "has not expired, and that the server's --tls_client_ca signed it";
+  }
+  return options.tls || options.tls_ca || options.tls_server_name
+             ? "; it hung up, as it does when it wants a client's certificate: see --tls_cert"
+             : "; it hung up, as it does when it wants TLS: see --tls";
+}
+
 ExitCode Fail(const absl::Status& status, const Options& options) {
-  if (options.json) std::puts(api::ErrorJson(status).c_str());
+  if (options.json) std::puts(EscapeUnicodeControls(api::ErrorJson(status)).c_str());
   // A request that is too large or too heavy is the caller's to fix too.
   if (!options.server || absl::IsInvalidArgument(status) || absl::IsResourceExhausted(status)) {
     Complain(std::string(status.message()));
     return ExitCode::kBadInput;
   }
-  const std::string hint = absl::IsUnauthenticated(status) ? "; see --token_file" : "";
-  Complain(StrCat("no answer from the server at ", *options.server, ": ", status.message(), hint));
+  Complain(StrCat("no answer from the server at ", *options.server, ": ", status.message(),
+                  Hint(status, options)));
   return ExitCode::kNoServer;
 }
 

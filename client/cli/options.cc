@@ -81,6 +81,7 @@ absl::StatusOr<std::optional<ClientOptions>> ServerOptions(const Options& option
   client.timeout = absl::ToChronoMilliseconds(timeout);
 
   if (const char* token = std::getenv("DEADEYE_TOKEN")) client.token = token;
+  client.watch_health = false;  // For one call it would only cost a round trip.
   TlsOptions tls{.server_name = options.tls_server_name.value_or("")};
   for (const auto& [path, text] : {std::pair{&options.token_file, &client.token},
                                    {&options.tls_ca, &tls.ca_pem},

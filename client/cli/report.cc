@@ -271,8 +271,9 @@ std::string SettingsText(const v1::World& world) {
 Report Describe(const v1::CalibrateEngineResponse& response) {
   const std::string head =
       StrCat(Words(response.outcome()), ": ", Printable(response.message()), "\n");
+  const std::vector warnings(response.warnings().begin(), response.warnings().end());
   if (response.outcome() != v1::CALIBRATION_OUTCOME_FITTED) {
-    return {.text = head, .exit_code = ExitCode::kNoShot};
+    return {.text = head, .warnings = warnings, .exit_code = ExitCode::kNoShot};
   }
   Table presets;
   for (const v1::PresetFit& fit : response.presets()) {
@@ -282,7 +283,8 @@ Report Describe(const v1::CalibrateEngineResponse& response) {
                  {"error left", Number(fit.max_error())}});
   }
   return {.text = StrCat(head, "error left: ", Number(response.max_error()), "\n",
-                         SettingsText(response.world()), Section("presets that fit", presets))};
+                         SettingsText(response.world()), Section("presets that fit", presets)),
+          .warnings = warnings};
 }
 
 Report Describe(const v1::GetServerInfoResponse& response) {

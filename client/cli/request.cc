@@ -33,7 +33,7 @@ bool IsJson(const FieldDescriptor& field, const std::string& text) {
 }
 
 absl::Status MergeJsonAt(api::Rpc rpc, const FieldPath& path, const std::string& text,
-                         Message& request) {
+                         Message& request, JsonWarnings& warnings) {
   absl::StatusOr<std::string> json = text.starts_with('@') ? ReadTextFile(text.substr(1)) : text;
   if (!json.ok()) return json.status();
   if (path.back()->is_repeated() && absl::StripAsciiWhitespace(*json).substr(0, 1) == "{") {
@@ -43,7 +43,7 @@ absl::Status MergeJsonAt(api::Rpc rpc, const FieldPath& path, const std::string&
   for (const FieldDescriptor* field : path) absl::StrAppend(&opening, "{\"", field->name(), "\":");
   absl::Status status = MakeRoom(request, path);
   if (status.ok())
-    status = MergeJson(rpc, opening + *json + std::string(path.size(), '}'), request);
+    status = MergeJson(rpc, opening + *json + std::string(path.size(), '}'), request, warnings);
   if (status.ok() || std::string(status.message()).starts_with(PathName(path))) return status;
   return {status.code(), absl::StrCat(PathName(path), ": ", status.message())};
 }
@@ -58,14 +58,24 @@ std::unique_ptr<Message> NewRequest(api::Rpc rpc) {
       google::protobuf::MessageFactory::generated_factory()->GetPrototype(type)->New());
 }
 
-absl::Status MergeJson(api::Rpc rpc, const std::string& json, Message& request) {
-  const absl::StatusOr<std::string> wire = api::RequestFromJson(rpc, json, NoSizeLimits());
+absl::Status MergeJson(api::Rpc rpc, const std::string& json, Message& request,
+                       JsonWarnings& warnings) {
+  JsonWarnings more;
+  const absl::StatusOr<std::string> wire = api::RequestFromJson(rpc, json, NoSizeLimits(), &more);
   if (!wire.ok()) return wire.status();
+  for (api::JsonWarning& warning : more) {
+    if (warning.query) {  // Its query comes after those that the request already has.
+      const FieldDescriptor* queries = request.GetDescriptor()->FindFieldByName("queries");
+      *warning.query += request.GetReflection()->FieldSize(request, queries);
+    }
+    warnings.push_back(std::move(warning));
+  }
   return request.MergeFromString(*wire) ? absl::OkStatus()
                                         : absl::InvalidArgumentError("the request is malformed");
 }
 
-absl::Status MergeFlags(api::Rpc rpc, const std::vector<Flag>& flags, Message& request) {
+absl::Status MergeFlags(api::Rpc rpc, const std::vector<Flag>& flags, Message& request,
+                        JsonWarnings& warnings) {
   // Wholes come before their parts, so that the parts go on top.
   std::multimap<size_t, std::pair<FieldPath, std::string>> by_depth;
   for (const Flag& flag : flags) {
@@ -80,8 +90,9 @@ absl::Status MergeFlags(api::Rpc rpc, const std::vector<Flag>& flags, Message& r
   }
   for (const auto& [depth, setting] : by_depth) {
     const auto& [path, text] = setting;
-    absl::Status status = IsJson(*path.back(), text) ? MergeJsonAt(rpc, path, text, request)
-                                                     : SetField(request, path, text);
+    absl::Status status = IsJson(*path.back(), text)
+                              ? MergeJsonAt(rpc, path, text, request, warnings)
+                              : SetField(request, path, text);
     if (!status.ok()) return status;
   }
   return absl::OkStatus();

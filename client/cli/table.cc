@@ -3,7 +3,9 @@
 #include <algorithm>
 
 #include "absl/strings/ascii.h"
+#include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_replace.h"
 
 namespace deadeye::cli {
 
@@ -27,9 +29,25 @@ std::string Table::ToString() const {
   return text;
 }
 
+std::string EscapeUnicodeControls(const std::string& text) {
+  // C1 controls, marks of direction, line separators, embeddings, overrides and isolates.
+  constexpr std::pair<unsigned, unsigned> kControls[] = {
+      {0x80, 0x9F}, {0x61C, 0x61C}, {0x200E, 0x200F}, {0x2028, 0x202E}, {0x2066, 0x2069}};
+  std::vector<std::pair<std::string, std::string>> escapes;
+  for (const auto& [first, last] : kControls) {
+    for (unsigned code = first; code <= last; ++code) {
+      auto& [letter, escape] = escapes.emplace_back();
+      escape = absl::StrCat("\\u", absl::Hex(code, absl::kZeroPad4));
+      absl::CUnescape(escape, &letter);
+    }
+  }
+  return absl::StrReplaceAll(text, escapes);
+}
+
 std::string Printable(const std::string& text) {
+  const bool ascii = std::ranges::all_of(text, absl::ascii_isascii);
   std::string shown;
-  for (const char letter : text) {
+  for (const char letter : ascii ? text : EscapeUnicodeControls(text)) {
     if (absl::ascii_iscntrl(letter)) {
       absl::StrAppend(&shown, "\\x", absl::Hex(letter, absl::kZeroPad2));
     } else {

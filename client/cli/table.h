@@ -24,4 +24,7 @@ class Table {
 // With control characters written out, so that a name from a file cannot drive the terminal.
 std::string Printable(const std::string& text);
 
+// The same for those beyond ASCII alone, as escapes that JSON reads too.
+std::string EscapeUnicodeControls(const std::string& text);
+
 }  // namespace deadeye::cli

@@ -22,24 +22,28 @@ constexpr int kFirstReconnectMs = 100;
 constexpr int kLongestReconnectMs = 1'000;
 // gRPC does not retry a request that outgrows this, and its default is less than a large volley.
 constexpr int kRetryBufferBytes = 16 << 20;
+// gRPC's own wait of 30 s can outlast every replica of a rolling update.
+constexpr int kLeastMsBetweenLookUps = 1'000;
 
 // Every RPC is a pure function, and so safe to repeat. TickStream does its own retrying.
-std::string ServiceConfig(int max_attempts) {
-  if (max_attempts == 1) return R"({"loadBalancingConfig": [{"round_robin": {}}]})";
-  return absl::Substitute(R"({
-    "loadBalancingConfig": [{"round_robin": {}}],
-    "methodConfig": [
+std::string ServiceConfig(const ClientOptions& options) {
+  const std::string retries = absl::Substitute(R"(
       {"name": [{"service": "deadeye.v1.AimService", "method": "StreamBatches"}]},
       {"name": [{"service": "deadeye.v1.AimService"}],
        "retryPolicy": {"maxAttempts": $0, "retryableStatusCodes": ["UNAVAILABLE"],
-                       "initialBackoff": "0.02s", "maxBackoff": "0.2s", "backoffMultiplier": 2}}]})",
-                          max_attempts);
+                       "initialBackoff": "0.02s", "maxBackoff": "0.2s", "backoffMultiplier": 2}})",
+                                               options.max_attempts);
+  return absl::Substitute(
+      R"({"loadBalancingConfig": [{"round_robin": {}}], $0 "methodConfig": [$1]})",
+      options.watch_health ? R"("healthCheckConfig": {"serviceName": ""},)" : "",
+      options.max_attempts > 1 ? retries : "");
 }
 
 std::shared_ptr<grpc::Channel> CreateChannel(const ClientOptions& options) {
   grpc::ChannelArguments arguments;
-  arguments.SetServiceConfigJSON(ServiceConfig(options.max_attempts));
+  arguments.SetServiceConfigJSON(ServiceConfig(options));
   arguments.SetInt(GRPC_ARG_SERVICE_CONFIG_DISABLE_RESOLUTION, 1);
+  arguments.SetInt(GRPC_ARG_DNS_MIN_TIME_BETWEEN_RESOLUTIONS_MS, kLeastMsBetweenLookUps);
   arguments.SetInt(GRPC_ARG_PER_RPC_RETRY_BUFFER_SIZE, kRetryBufferBytes);
   arguments.SetInt(GRPC_ARG_KEEPALIVE_TIME_MS,
                    static_cast<int>(milliseconds(options.keepalive_interval).count()));

@@ -9,6 +9,8 @@ spec:
   selector:
     matchLabels:
       app.kubernetes.io/name: deadeye
+  # gRPC clients look a name up at most every 30 s, so an old pod must outlive that.
+  minReadySeconds: 30
   strategy:
     rollingUpdate:
       maxUnavailable: 0
@@ -36,7 +38,7 @@ spec:
       containers:
         - name: deadeye
           image: deadeye
-          # The server would count the node's cores, so --threads repeats the CPU request.
+          # With no CPU limit the server would count the node's cores, so --threads repeats the CPU request.
           args: [--threads=1, --log_format=json]
           ports:
             - name: grpc

@@ -72,6 +72,29 @@ const FieldDescriptor* FindField(const Descriptor& type, std::string_view key) {
   return nullptr;
 }
 
+bool IsNumber(const FieldDescriptor& field) {
+  return WireTypeOf(field) != WireType::kBytes && field.type() != FieldDescriptor::TYPE_BOOL &&
+         field.type() != FieldDescriptor::TYPE_ENUM;
+}
+
+// For a message that other formats write as a list of numbers, its form here.
+std::string ObjectForm(const Descriptor& type) {
+  if (&type == &MessageNamed("Vec3")) return R"(an object, such as {"x": 1, "y": 2, "z": 3})";
+  if (&type == &MessageNamed("Quaternion")) {
+    return R"(an object, such as {"x": 0, "y": 0, "z": 0, "w": 1})";
+  }
+  return "an object";
+}
+
+// Engines' ids are often signed.
+std::string UnsignedForm(std::string_view text) {
+  std::string form = "a whole number from 0 to 2^64 - 1";
+  if (const std::optional<uint64_t> bits = ParseInteger<int64_t>(text)) {
+    absl::StrAppend(&form, "; for a negative id, send its bits as unsigned: \"", *bits, "\"");
+  }
+  return form;
+}
+
 // Takes RapidJSON's events. After bad input it skips to the end of the query, or of the request.
 class Translator : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Translator> {
  public:
@@ -104,6 +127,8 @@ class Translator : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Transl
     return true;
   }
 
+  std::vector<JsonWarning> TakeWarnings() { return std::move(warnings_); }
+
   // `syntax` is what the parser found wrong, if anything.
   absl::StatusOr<std::string> Finish(const std::string& syntax) && {
     if (!fatal_.ok()) return fatal_;
@@ -123,6 +148,7 @@ class Translator : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Transl
     const FieldDescriptor* field = nullptr;  // The one whose value is being read.
     std::optional<size_t> entries;           // How many of its list have begun.
     size_t list_start = 0;
+    int warnings = 0;
   };
 
   bool Descend() {
@@ -160,6 +186,7 @@ class Translator : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Transl
     if (level.entries) {
       ++*level.entries;
     } else if (token == Token::kNull) {
+      if (IsNumber(field) && !field.is_repeated()) WarnOfNull(field);
       return EndValue();
     } else if (const FieldDescriptor* rival = Rival(level)) {
       return Refuse(absl::StrCat("is given with ", rival->name(), "; only one of them may be"));
@@ -179,7 +206,7 @@ class Translator : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Transl
     const bool nests = token == Token::kObject || token == Token::kList;
     levels_.push_back({field.message_type(), wire_.Open(field.number()), depth_});
     if (token == Token::kObject) return true;
-    RefuseValue(token, text, "an object");
+    RefuseValue(token, text, ObjectForm(*field.message_type()));
     if (!nests && InQuery() && levels_.size() == kQueryLevel + 1) ReplaceQuery();
     return Fits();
   }
@@ -198,9 +225,16 @@ class Translator : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Transl
     };
     switch (field.type()) {
       case FieldDescriptor::TYPE_DOUBLE: {
-        const std::optional<double> value = ParseDouble(text);
+        // JavaScript writes NaN as null, and NaN in a volley's column fails its row alone.
+        const bool row_is_nan =
+            token == Token::kNull && field.containing_type() == &RequestType(Rpc::kComputeVolley);
+        const std::optional<double> value = row_is_nan ? NAN : ParseDouble(text);
         if (value) wire_.Double(*value);
-        return value || RefuseValue(token, text, "a number");
+        const bool nested =
+            field.is_repeated() && (token == Token::kList || token == Token::kObject);
+        return value || RefuseValue(token, text,
+                                    nested ? "a number: the list is flat, as in [x, y, z, x, y, z]"
+                                           : "a number");
       }
       case FieldDescriptor::TYPE_BOOL:
         return write(token == Token::kBool ? std::optional<uint64_t>(text == "true") : std::nullopt,
@@ -214,8 +248,10 @@ class Translator : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Transl
       }
       case FieldDescriptor::TYPE_INT32:
         return write(ParseInteger<int32_t>(text), "a whole number that fits in 32 bits");
-      case FieldDescriptor::TYPE_UINT64:
-        return write(ParseInteger<uint64_t>(text), "a whole number from 0 to 2^64 - 1");
+      case FieldDescriptor::TYPE_UINT64: {
+        const std::optional<uint64_t> bits = ParseInteger<uint64_t>(text);
+        return bits ? write(bits, "") : RefuseValue(token, text, UnsignedForm(text));
+      }
       default:
         return write(ParseInteger<int64_t>(text), "a whole number that fits in 64 bits");
     }
@@ -266,6 +302,16 @@ class Translator : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Transl
     return path;
   }
 
+  void WarnOfNull(const FieldDescriptor& field) {
+    constexpr int kMostWarnings = 8;  // Of one query, and of the rest of the request.
+    if (++levels_[InQuery() ? kQueryLevel : 0].warnings > kMostWarnings) return;
+    warnings_.push_back(
+        {.query = InQuery() ? std::optional(*levels_.front().entries - 1) : std::nullopt,
+         .text = absl::StrCat(Path(InQuery() ? kQueryLevel + 1 : 0), ": is null, and is read as ",
+                              field.has_presence() ? "unset" : "0",
+                              "; JavaScript writes NaN and infinity as null")});
+  }
+
   // Within a query, paths are those of a call of its own.
   bool Refuse(std::string_view problem, const std::string& key = "") {
     std::string path = Path(InQuery() && levels_.size() > kQueryLevel + 1 ? kQueryLevel + 1 : 0);
@@ -274,7 +320,7 @@ class Translator : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Transl
     return true;  // The parser goes on: a fault of syntax comes first.
   }
 
-  bool RefuseValue(Token token, std::string_view text, const char* allowed) {
+  bool RefuseValue(Token token, std::string_view text, const std::string& allowed) {
     return Refuse(absl::StrCat("is ", Describe(token, text), "; must be ", allowed));
   }
 
@@ -290,6 +336,7 @@ class Translator : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Transl
   const Descriptor& request_;
   const Limits& limits_;
   WireWriter wire_;
+  std::vector<JsonWarning> warnings_;
   std::vector<Level> levels_;
   int64_t depth_ = 0;
   absl::Status refusal_;  // Of the query or the request that is being skipped.
@@ -318,7 +365,8 @@ std::string DescribeSyntax(std::string_view json, rapidjson::ParseErrorCode code
 
 }  // namespace
 
-absl::StatusOr<std::string> RequestFromJson(Rpc rpc, std::string_view json, const Limits& limits) {
+absl::StatusOr<std::string> RequestFromJson(Rpc rpc, std::string_view json, const Limits& limits,
+                                            std::vector<JsonWarning>* warnings) {
   if (absl::Status size = CheckRequestSize(json.size(), limits); !size.ok()) return size;
   constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
   if (json.starts_with(kByteOrderMark)) json.remove_prefix(kByteOrderMark.size());
@@ -334,6 +382,7 @@ absl::StatusOr<std::string> RequestFromJson(Rpc rpc, std::string_view json, cons
   if (!parsed.IsError() && stream.Tell() < json.size()) {  // The parser stops at a zero byte.
     parsed.Set(rapidjson::kParseErrorDocumentRootNotSingular, stream.Tell());
   }
+  if (warnings != nullptr) *warnings = translator.TakeWarnings();
   return std::move(translator)
       .Finish(parsed.IsError() ? DescribeSyntax(json, parsed.Code(), parsed.Offset()) : "");
 }

@@ -1,6 +1,9 @@
 // Which member takes each field of each request. Most share their field's name.
 #include "server/api/requests.h"
 
+#include <cmath>
+
+#include "absl/strings/str_cat.h"
 #include "server/api/reader.h"
 
 namespace deadeye::api {
@@ -18,9 +21,15 @@ StepRule Blank() {
 namespace {
 
 // A box starts with no rotation, but one that is given starts from zeros, as every message does.
-Quaternion& Given(Quaternion& rotation) {
-  if (rotation.x == 0 && rotation.y == 0 && rotation.z == 0 && rotation.w == 1) rotation.w = 0;
-  return rotation;
+// An x of -0 marks a given {w: 1}, with which a further occurrence of the field must merge.
+bool ReadRotation(Reader& in, Quaternion& to) {
+  const auto unset = [&] {
+    return to.x == 0 && !std::signbit(to.x) && to.y == 0 && to.z == 0 && to.w == 1;
+  };
+  if (unset()) to.w = 0;
+  const bool read = in.Read(to);
+  if (unset()) to.x = -0.0;
+  return read;
 }
 
 }  // namespace
@@ -42,7 +51,7 @@ Quaternion& Given(Quaternion& rotation) {
 
 MESSAGE(Vec3, Vec3, FIELD(x), FIELD(y), FIELD(z))
 MESSAGE(Quaternion, Quaternion, FIELD(x), FIELD(y), FIELD(z), FIELD(w))
-MESSAGE(Box, Box, FIELD(center), FIELD(half_extents), INTO(rotation, Given(to.rotation)))
+MESSAGE(Box, Box, FIELD(center), FIELD(half_extents), READ(rotation, ReadRotation(in, to.rotation)))
 MESSAGE(Sphere, Sphere, FIELD(center), FIELD(radius))
 MESSAGE(Capsule, Capsule, FIELD(start), FIELD(end), FIELD(radius))
 MESSAGE(Plane, Plane, FIELD(point), FIELD(normal))
@@ -143,14 +152,15 @@ MESSAGE(Query, Query,
         KIND(range, RangeRequest), KIND(firing_solution, FiringSolutionRequest),
         KIND(intercept, InterceptRequest), KIND(volley, VolleyRequest),
         KIND(trajectory, TrajectoryRequest))
-MESSAGE(BatchRequest, ComputeBatchRequest, FIELD(world), LIST(queries, max_batch_queries))
+MESSAGE(BatchRequest, ComputeBatchRequest,
+        FIELD(world), LIST(queries, max_batch_queries), FIELD(time_budget_seconds))
 MESSAGE(TickRequest, StreamBatchesRequest,
-        FIELD(world), LIST(queries, max_batch_queries), FIELD(tick_id))
+        FIELD(world), LIST(queries, max_batch_queries), FIELD(tick_id), FIELD(time_budget_seconds))
 // clang-format on
 
 namespace {
 
-// The core cannot tell these fields, left out, from ones that hold zeros.
+// What the core cannot check: it takes a field that is left out for one that holds zeros.
 template <typename Request>
 absl::Status CheckRequired(const Request& request) {
   if constexpr (std::is_same_v<Request, VolleyRequest>) {
@@ -162,6 +172,13 @@ absl::Status CheckRequired(const Request& request) {
   }
   if constexpr (requires { request.has_target; }) {
     if (!request.has_target) return BadInput("target", "is missing; it is required");
+  }
+  if constexpr (requires { request.time_budget_seconds; }) {
+    if (const double time = request.time_budget_seconds.value_or(0);
+        time < 0 || !std::isfinite(time)) {
+      return BadInput("time_budget_seconds",
+                      absl::StrCat("is ", time, "; must be finite, and 0 or more"));
+    }
   }
   if constexpr (requires { request.has_gravity; }) {
     if (!request.has_gravity) return BadInput("gravity", "is missing; it is required");

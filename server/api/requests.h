@@ -58,6 +58,7 @@ struct ServerInfoRequest {};
 struct BatchRequest {
   std::optional<World> world;
   std::vector<std::string_view> queries;  // Still as bytes: each is read when its turn comes.
+  std::optional<double> time_budget_seconds;
 };
 
 struct TickRequest : BatchRequest {

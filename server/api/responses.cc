@@ -74,7 +74,8 @@ MESSAGE(World, World,
 MESSAGE(PresetFit, PresetFit,
         FIELD(engine), FIELD(linear_damping), FIELD(substeps), FIELD(max_error))
 MESSAGE(CalibrationResponse, CalibrateEngineResponse,
-        FIELD(outcome), FIELD(message), FIELD(world), FIELD(presets), FIELD(max_error))
+        FIELD(outcome), FIELD(message), FIELD(world), FIELD(presets), FIELD(max_error),
+        UNSET(warnings))
 
 MESSAGE(ServerInfo::Limit, GetServerInfoResponse.LimitsEntry, FIELD(key), FIELD(value))
 MESSAGE(ServerInfo, GetServerInfoResponse,

@@ -7,10 +7,12 @@
 #include <utility>
 #include <variant>
 
+#include "absl/strings/str_cat.h"
 #include "core/src/flight/engine_presets.h"
 #include "core/src/solve/kernel/volley_kernel.h"
 #include "server/api/guard.h"
 #include "server/api/json.h"
+#include "server/api/rationing.h"
 #include "server/api/requests.h"
 #include "server/api/responses.h"
 #include "server/api/schema.h"
@@ -20,6 +22,21 @@ namespace {
 
 // Reading a query and writing its answer, so that a batch of light ones is interrupted too.
 constexpr int64_t kStepsPerQuery = 32;
+
+// What a byte of a binary answer costs to write, and then to print as JSON.
+constexpr size_t kBytesWrittenPerStep = 16;
+constexpr size_t kBytesPrintedPerStep = 8;
+constexpr Seconds kTimeToWrite{2e-9};
+constexpr Seconds kTimeToCopy{0.5e-9};
+constexpr Seconds kTimeToPrint{12e-9};
+constexpr size_t kPointBytes = 69;  // Of a trajectory.
+constexpr size_t kErrorBytes = 24;  // What printing a query's error costs, in bytes of numbers.
+
+constexpr Seconds kLongestTimeBudget = std::chrono::hours(24 * 365);  // The clock's sums must fit.
+
+absl::Status OutOfTimeError() {
+  return absl::DeadlineExceededError("time_budget_seconds: ended before this query was answered");
+}
 
 const Scene& DefaultScene() {
   static const Scene scene;
@@ -46,8 +63,12 @@ size_t LeastResponseBytes(const VolleyQuery& query) {
 // One call, or one message of a stream, from its bytes to its reply.
 class Exchange {
  public:
-  Exchange(const Limits& limits, Budget::Interrupt interrupt)
-      : limits_(limits), budget_(WorkLimitsOf(limits), std::move(interrupt)) {}
+  Exchange(const Limits& limits, Encoding encoding, Budget::Interrupt interrupt, Progress* progress)
+      : limits_(limits),
+        encoding_(encoding),
+        interrupt_(std::move(interrupt)),
+        progress_(progress != nullptr ? *progress : own_progress_.emplace()),
+        whole_budget_(WorkLimitsOf(limits), interrupt_) {}
 
   absl::Status Unary(Rpc rpc, std::string_view wire) {
     if (absl::Status totals = CheckTotals(rpc, wire, limits_); !totals.ok()) return totals;
@@ -81,13 +102,19 @@ class Exchange {
     if (status.ok()) status = ReadRequest(wire, limits_, request);
     if (!status.ok()) return status;
     return InScene(request.world, stream.scene, [&](auto&& scene) {
-      absl::Status done = AnswerAll(scene, request.queries);
+      absl::Status done = AnswerAll(scene, request);
       if (done.ok()) done = Respond(TickEnd{.tick_id = request.tick_id});
       if constexpr (std::is_rvalue_reference_v<decltype(scene)>) {
-        if (done.ok()) stream.scene = std::forward<decltype(scene)>(scene);
+        if (done.ok()) stream = {std::forward<decltype(scene)>(scene), 2 * std::ssize(wire)};
       }
       return done;
     });
+  }
+
+  absl::Status PayToPrint() {
+    whole_budget_ = Budget({.steps_per_call = std::numeric_limits<int64_t>::max()}, interrupt_);
+    whole_budget_.Spend(static_cast<int64_t>(wire_.size() / kBytesPrintedPerStep));
+    return whole_budget_.status();
   }
 
   Reply Finish() && { return {std::move(wire_).Finish(), shots_}; }
@@ -96,21 +123,21 @@ class Exchange {
   // One handler for each RPC.
 
   absl::StatusOr<RangeResult> Compute(const Scene& scene, const RangeRequest& request) {
-    auto result = ComputeRange(scene, request, &budget_);
+    auto result = ComputeRange(scene, request, budget_);
     if (result.ok()) Count(result->outcome);
     return result;
   }
 
   absl::StatusOr<FiringSolutionResult> Compute(const Scene& scene,
                                                const FiringSolutionRequest& request) {
-    auto result = ComputeFiringSolution(scene, request, &budget_);
+    auto result = ComputeFiringSolution(scene, request, budget_);
     if (!result.ok()) return result.status();
     Count(result->outcome);
     return FiringSolutionResult{*std::move(result)};
   }
 
   absl::StatusOr<AimResult> Compute(const Scene& scene, const InterceptRequest& request) {
-    auto result = ComputeIntercept(scene, request, &budget_);
+    auto result = ComputeIntercept(scene, request, budget_);
     if (result.ok()) Count(result->outcome);
     return result;
   }
@@ -119,14 +146,19 @@ class Exchange {
     const size_t bytes = LeastResponseBytes(request);
     too_large_ = CheckResponseSize(wire_.size() + bytes, limits_);
     if (!too_large_.ok()) return too_large_;
+    if (absl::Status paid = PayToWrite(bytes); !paid.ok()) return paid;
     wire_.Reserve(bytes);
-    auto result = ComputeVolley(scene, request, &budget_);
+    auto result = ComputeVolley(scene, request, budget_);
     if (result.ok()) Count(result->outcomes);
     return result;
   }
 
   absl::StatusOr<TrajectoryResult> Compute(const Scene& scene, const TrajectoryRequest& request) {
-    return ComputeTrajectory(scene, request, &budget_);
+    auto result = ComputeTrajectory(scene, request, budget_);
+    if (!result.ok()) return result;
+    const size_t points = result->points.size() + 2 * result->contacts.size();
+    if (absl::Status paid = PayToWrite(points * kPointBytes); !paid.ok()) return paid;
+    return result;
   }
 
   template <typename Request>
@@ -139,11 +171,11 @@ class Exchange {
 
   absl::Status Serve(BatchRequest& request) {
     return InScene(request.world, DefaultScene(),
-                   [&](const Scene& scene) { return AnswerAll(scene, request.queries); });
+                   [&](const Scene& scene) { return AnswerAll(scene, request); });
   }
 
   absl::Status Serve(CalibrationRequest& request) {
-    auto result = CalibrateEngine(request, &budget_);
+    auto result = CalibrateEngine(request, budget_);
     if (!result.ok()) return result.status();
     CalibrationResponse response{*std::move(result)};
     if (response.step_rule) {
@@ -165,24 +197,100 @@ class Exchange {
     return Respond(info);
   }
 
-  absl::Status AnswerAll(const Scene& shared, std::span<const std::string_view> queries) {
+  absl::Status AnswerAll(const Scene& shared, const BatchRequest& batch) {
+    const std::span<const std::string_view> queries = batch.queries;
+    if (batch.time_budget_seconds) {
+      const Seconds time = std::min(Seconds(*batch.time_budget_seconds), kLongestTimeBudget);
+      progress_.deadline = progress_.start + std::chrono::duration_cast<Clock::duration>(time);
+      return AnswerInShares(shared, queries, 0, progress_);
+    }
     for (size_t i = 0; i < queries.size(); ++i) {
-      budget_.Spend(kStepsPerQuery);
-      budget_.NextShot();
-      Query query;
-      absl::Status status = ReadQuery(queries[i], i, limits_, query);
-      if (status.ok()) {
-        status = std::visit([&](auto& request) { return Answer(shared, request); }, query);
+      const int64_t steps_before = budget_->spent();
+      if (absl::Status size = AnswerOne(shared, queries[i], i); !size.ok()) return size;
+      if (budget_->status().ok()) continue;
+      // Too much work in all fails the call. A query that took most of it fails alone.
+      if (budget_->spent() < limits_.max_steps_per_call || 2 * steps_before > budget_->spent()) {
+        return budget_->status();
       }
-      if (!status.ok()) WriteAnswer(status, wire_).IgnoreError();  // It holds no double.
-
-      // What no one query is to blame for fails the call.
-      status = budget_.status();
-      status.Update(too_large_);
-      status.Update(CheckResponseSize(wire_.size(), limits_));
-      if (!status.ok()) return status;
+      WriteAnswer(budget_->status(), wire_).IgnoreError();
+      Progress rest{.shots = shots_};
+      return AnswerInShares(shared, queries, i + 1, rest);
     }
     return absl::OkStatus();
+  }
+
+  // Appends a query's answer or its own error, or nothing if the budget runs out. It fails only for
+  // what no one query is to blame for.
+  absl::Status AnswerOne(const Scene& shared, std::string_view wire, size_t index) {
+    const size_t start = wire_.size();
+    budget_->Spend(kStepsPerQuery);
+    budget_->NextShot();
+    Query query;
+    absl::Status status = ReadQuery(wire, index, limits_, query);
+    if (status.ok()) {
+      status = std::visit([&](auto& request) { return Answer(shared, request); }, query);
+    }
+    if (!status.ok()) WriteAnswer(status, wire_).IgnoreError();  // It holds no double.
+    if (!budget_->status().ok()) wire_.Truncate(start);
+    return too_large_.ok() ? CheckResponseSize(wire_.size(), limits_) : too_large_;
+  }
+
+  // Appends the answers from `first` on. They are made in any order, and gathered in `made`.
+  absl::Status AnswerInShares(const Scene& shared, std::span<const std::string_view> queries,
+                              size_t first, Progress& made) {
+    const size_t start = wire_.size();
+    made.answers.resize(queries.size());
+    std::vector<Unanswered> pending;
+    for (size_t i = first; i < queries.size(); ++i) {
+      if (made.answers[i].empty()) pending.push_back({.index = i});
+      wire_.Append(made.answers[i]);  // For the limit on the response's size.
+    }
+    unanswered_ = pending.size();
+    const auto left = Ration(
+        std::move(pending), WorkLimitsOf(limits_), interrupt_, [this] { return TimeLeft(); },
+        [&](size_t index, Budget& share) {
+          budget_ = &share;
+          shots_ = made.shots;
+          const size_t before = wire_.size();
+          absl::Status size = AnswerOne(shared, queries[index], index);
+          if (size.ok() && share.status().ok()) {
+            made.answers[index] = wire_.bytes().substr(before);
+            made.shots = shots_;
+            --unanswered_;
+          }
+          return size;
+        });
+    budget_ = &whole_budget_;
+    if (!left.ok()) return left.status();
+
+    shots_ = made.shots;
+    const absl::Status late = OutOfTimeError();
+    const absl::Status heavy = absl::ResourceExhaustedError(
+        absl::StrCat("the query needs more than its share of ", limits_.max_steps_per_call,
+                     " steps of work (max_steps_per_call)"));
+    wire_.Truncate(start);
+    auto unanswered = left->begin();
+    for (const std::string& answer : std::span(made.answers).subspan(first)) {
+      wire_.Append(answer);
+      if (!answer.empty()) continue;
+      WriteAnswer((unanswered++)->out_of_steps ? heavy : late, wire_).IgnoreError();
+    }
+    return CheckResponseSize(wire_.size(), limits_);
+  }
+
+  // Until work must stop, for the reply to be ready at the end of the time budget.
+  Seconds TimeLeft(size_t more_bytes = 0) const {
+    if (!progress_.deadline) return kLongestTimeBudget;
+    const size_t bytes = wire_.size() + more_bytes + unanswered_ * kErrorBytes;
+    return *progress_.deadline - Clock::now() -
+           static_cast<double>(bytes) * (encoding_ == Encoding::kJson ? kTimeToPrint : kTimeToCopy);
+  }
+
+  // Writing cannot be interrupted, so it is paid for first.
+  absl::Status PayToWrite(size_t bytes) {
+    budget_->Spend(static_cast<int64_t>(bytes / kBytesWrittenPerStep));
+    if (TimeLeft(bytes) < static_cast<double>(bytes) * kTimeToWrite) return OutOfTimeError();
+    return budget_->status();
   }
 
   template <typename Request>
@@ -234,7 +342,13 @@ class Exchange {
   }
 
   const Limits& limits_;
-  Budget budget_;
+  const Encoding encoding_;
+  const Budget::Interrupt interrupt_;
+  std::optional<Progress> own_progress_;
+  Progress& progress_;
+  Budget whole_budget_;
+  Budget* budget_ = &whole_budget_;  // Or the share of the query in hand.
+  size_t unanswered_ = 0;            // Of the queries that are being rationed.
   WireWriter wire_;
   absl::Status too_large_;  // Known before the response is written.
   decltype(Reply::shots) shots_{};
@@ -248,34 +362,45 @@ Service::Service(Limits limits) : limits_(limits) {
 }
 
 absl::StatusOr<Reply> Service::Call(Rpc rpc, Encoding encoding, std::string_view request,
-                                    const Budget::Interrupt& interrupt) const {
-  if (encoding == Encoding::kJson) {
-    const absl::StatusOr<std::string> wire = RequestFromJson(rpc, request, limits_);
-    if (!wire.ok()) return wire.status();
-    absl::StatusOr<Reply> reply = Call(rpc, Encoding::kBinary, *wire, interrupt);
-    if (reply.ok()) reply->body = ResponseToJson(rpc, reply->body, /*indent=*/false);
-    return reply;
+                                    const Budget::Interrupt& interrupt, Progress* progress) const {
+  Exchange exchange(limits_, encoding,
+                    interrupt ? Budget::Interrupt(std::cref(interrupt)) : nullptr, progress);
+  if (encoding == Encoding::kBinary) {
+    if (absl::Status status = exchange.Unary(rpc, request); !status.ok()) return status;
+    return std::move(exchange).Finish();
   }
-  Exchange exchange(limits_, interrupt ? Budget::Interrupt(std::cref(interrupt)) : nullptr);
-  if (absl::Status status = exchange.Unary(rpc, request); !status.ok()) return status;
-  return std::move(exchange).Finish();
+  std::vector<JsonWarning> warnings;
+  const absl::StatusOr<std::string> wire = RequestFromJson(rpc, request, limits_, &warnings);
+  absl::Status status = wire.ok() ? exchange.Unary(rpc, *wire) : wire.status();
+  if (status.ok()) status = exchange.PayToPrint();
+  if (!status.ok()) return status;
+  Reply reply = std::move(exchange).Finish();
+  AddWarnings(rpc, std::move(warnings), reply.body);
+  reply.body = ResponseToJson(rpc, reply.body, /*indent=*/false);
+  return reply;
 }
 
 absl::StatusOr<Reply> Service::Continue(StreamState& stream, std::string_view request,
-                                        const Budget::Interrupt& interrupt) const {
+                                        const Budget::Interrupt& interrupt,
+                                        Progress* progress) const {
   absl::Status interrupted;
-  Exchange exchange(limits_, [&](int64_t steps) {
+  const auto watched = [&](int64_t steps) {
     if (interrupt) interrupted = interrupt(steps);
     return interrupted;
-  });
+  };
+  Exchange exchange(limits_, Encoding::kBinary, watched, progress);
   const absl::Status status = exchange.Tick(stream, request);
   if (status.ok()) return std::move(exchange).Finish();
   if (!interrupted.ok()) return interrupted;
 
+  return RefuseTick(request, status);
+}
+
+Reply RefuseTick(std::string_view request, const absl::Status& status) {
   WireWriter refusal;
-  WriteResponse(TickEnd{status, FindTickId(request)}, refusal)
-      .IgnoreError();  // It holds no double.
-  return Reply{.body = std::move(refusal).Finish(), .refusal = status};
+  // It holds no double.
+  WriteResponse(TickEnd{status, FindTickId(request)}, refusal).IgnoreError();
+  return {.body = std::move(refusal).Finish(), .refusal = status};
 }
 
 }  // namespace deadeye::api

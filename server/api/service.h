@@ -2,10 +2,12 @@
 #pragma once
 
 #include <array>
+#include <chrono>
 #include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
@@ -43,6 +45,16 @@ struct Reply {
 // What a stream remembers between messages.
 struct StreamState {
   Scene scene;
+  int64_t bytes = 0;  // The memory that the scene holds.
+};
+
+// What an interrupted call leaves for the next attempt at the same message.
+struct Progress {
+  // When the message was in hand: its time budget runs from then.
+  std::chrono::steady_clock::time_point start = std::chrono::steady_clock::now();
+  std::optional<std::chrono::steady_clock::time_point> deadline;  // The end of that budget.
+  std::vector<std::string> answers;  // By query, under a time budget. Empty: not yet answered.
+  decltype(Reply::shots) shots{};    // In those answers.
 };
 
 // Safe to share between threads.
@@ -52,18 +64,23 @@ class Service {
 
   // One unary call. A long one asks `interrupt` as it goes, and fails with any error it gives.
   absl::StatusOr<Reply> Call(Rpc rpc, Encoding encoding, std::string_view request,
-                             const Budget::Interrupt& interrupt = nullptr) const;
+                             const Budget::Interrupt& interrupt = nullptr,
+                             Progress* progress = nullptr) const;
 
   // One binary message of StreamBatches. Bad input goes into the reply, so only an interrupt
   // fails it. Unless the message succeeds, `stream` is left as it was.
   absl::StatusOr<Reply> Continue(StreamState& stream, std::string_view request,
-                                 const Budget::Interrupt& interrupt = nullptr) const;
+                                 const Budget::Interrupt& interrupt = nullptr,
+                                 Progress* progress = nullptr) const;
 
   const Limits& limits() const { return limits_; }
 
  private:
   Limits limits_;
 };
+
+// The reply to a stream's message that fails as a whole.
+Reply RefuseTick(std::string_view request, const absl::Status& status);
 
 // {"code": 3, "message": "..."}
 std::string ErrorJson(const absl::Status& status);

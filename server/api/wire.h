@@ -89,6 +89,9 @@ class WireWriter {
   void Bytes(uint32_t number, std::string_view bytes) {
     Tag(number, WireType::kBytes);
     Varint(bytes.size());
+    Append(bytes);
+  }
+  void Append(std::string_view bytes) {
     // Not into Room, which would fill a long column's place with zeros first.
     buffer_.resize(size_);
     size_ = buffer_.append(bytes).size();
@@ -113,6 +116,7 @@ class WireWriter {
   void Reserve(size_t more) { buffer_.reserve(size_ + more + 2 * kSpare); }
   void Truncate(size_t size) { size_ = size; }
   size_t size() const { return size_; }
+  std::string_view bytes() const { return {buffer_.data(), size_}; }
 
   std::string Finish() && {
     buffer_.resize(size_);

@@ -200,6 +200,32 @@ TEST_F(Replicas, TakeTurns) {
   EXPECT_EQ(sum, 5 * 1 + 5 * 2);
 }
 
+TEST_F(Replicas, OneThatIsNotServingIsLeftOutWhileItStillAnswers) {
+  // A call that never ends holds it open.
+  Server draining({"--listen=127.0.0.1:0", "--max_obstacles=1", "--shutdown_grace=1h",
+                   "--max_steps_per_call=1000000000000"});
+  v1::ComputeVolleyRequest endless;
+  endless.mutable_world()->set_engine(v1::ENGINE_BULLET);
+  endless.mutable_world()->set_time_step(1e-4);
+  endless.mutable_projectile()->set_speed(50);
+  endless.mutable_projectile()->set_quadratic_drag(0.01);
+  for (int i = 0; i < 3 * 30'000; ++i) endless.add_target_positions(i % 3 ? 1 : 40);
+  const Client direct = Connect(draining.address(), {.timeout = kPatient, .watch_health = false});
+  ASSERT_TRUE(direct.CheckHealth().ok());
+  const auto call = direct.Start(endless);
+  const Client client = Connect("ipv4:" + draining.address() + "," + second_.address());
+  ASSERT_TRUE(BothAnswer(client));
+
+  draining.Drain();
+  int in_a_row = 0;
+  EXPECT_TRUE(Eventually([&] {
+    const auto info = client.Call(v1::GetServerInfoRequest());
+    in_a_row = info.value().limits().at("max_obstacles") == 2 ? in_a_row + 1 : 0;
+    return in_a_row == 10;
+  }));
+  EXPECT_TRUE(direct.Call(RangeRequest()).ok());
+}
+
 TEST_F(Replicas, ARetryHidesACrash) { EXPECT_EQ(FailuresAfterACrash(3), 0); }
 
 TEST_F(Replicas, OneAttemptShowsACrash) { EXPECT_EQ(FailuresAfterACrash(1), 1); }

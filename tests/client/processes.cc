@@ -93,6 +93,8 @@ void Server::Stop(int signal) {
   pid_ = 0;
 }
 
+void Server::Drain() const { kill(pid_, SIGTERM); }
+
 void Server::Freeze() const {
   if (pid_ == 0) return;
   kill(pid_, SIGSTOP);

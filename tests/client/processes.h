@@ -40,6 +40,7 @@ class Server {
 
   void Start();  // Returns once it listens.
   void Stop(int signal);
+  void Drain() const;   // Asks it to stop, and does not wait.
   void Freeze() const;  // Its connections stay open, and nothing answers.
   void Thaw() const;
 

@@ -35,6 +35,23 @@ def test_what_is_not_unicode_is_read_as_windows_1252():
     assert name_read_from(json.dumps(REQUEST, ensure_ascii=False).encode("cp1252")) == NAME
 
 
+def test_a_name_cannot_drive_the_terminal():
+    name = "a\x1b\x9b\u202e\u2066é"
+    request = json.dumps(REQUEST).replace(json.dumps(NAME), json.dumps(name))
+    assert name_read_from(request.encode()) == name
+    obstacles = json.dumps(json.loads(request)["world"]["obstacles"])
+    for output in ("", "--json"):
+        run = deadeye(f"solve --speed=30 --target=60,0,0 {output} --obstacles", obstacles)
+        assert "\\u009b\\u202e\\u2066é" in run.out
+        assert "\x1b" not in run.out
+
+
+def test_a_null_number_is_warned_of():
+    request = b'{"queries": [{"range": {"projectile": {"speed": 9}, "height": null}}]}'
+    answer = deadeye("call ComputeBatch -", stdin=request).json()["answers"][0]
+    assert answer["range"]["warnings"][0].startswith("height: is null")
+
+
 def test_flags_change_a_request_from_a_file(tmp_path):
     (tmp_path / "a request.json").write_text('{"projectile": {"speed": 1}}')
     run = deadeye("call ComputeRange 'a request.json' --speed=20", cwd=tmp_path)

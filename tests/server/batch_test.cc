@@ -1,4 +1,7 @@
+#include <chrono>
+#include <cmath>
 #include <string>
+#include <vector>
 
 #include "server/api/schema.h"
 #include "tests/server/harness.h"
@@ -84,6 +87,83 @@ TEST(Batch, TooMuchWorkInAllIsRefusedWhole) {
   EXPECT_TRUE(Send(Rpc::kComputeBatch, ManyQueries(1), limits).ok());
   EXPECT_EQ(Send(Rpc::kComputeBatch, ManyQueries(4096), limits).status().code(),
             absl::StatusCode::kResourceExhausted);
+}
+
+// Minutes of work.
+std::string EndlessQuery() {
+  auto query = FromJson<v1::Query>(R"({"volley": {
+      "world": {"engine": "ENGINE_BULLET", "time_step": 1e-4},
+      "projectile": {"speed": 50, "quadratic_drag": 0.01}}})");
+  for (int i = 0; i < 3 * 4'000; ++i) query.mutable_volley()->add_target_positions(i % 3 ? 1 : 40);
+  return Nest(2, query.SerializeAsString());
+}
+
+std::string TimeBudget(double seconds) {
+  v1::ComputeBatchRequest request;
+  request.set_time_budget_seconds(seconds);
+  return request.SerializeAsString();
+}
+
+// The code of each answer's error, or 0.
+std::vector<int> Codes(const absl::StatusOr<std::string>& wire) {
+  v1::ComputeBatchResponse batch;
+  EXPECT_TRUE(wire.ok() && batch.ParseFromString(*wire)) << wire.status();
+  std::vector<int> codes;
+  for (const v1::Answer& answer : batch.answers()) codes.push_back(answer.error().code());
+  return codes;
+}
+
+TEST(Batch, AQueryPastTheStepLimitFailsAlone) {
+  const std::string queries = ManyQueries(1) + EndlessQuery() + EndlessQuery() + ManyQueries(2);
+  for (const std::string& budget : {std::string(), TimeBudget(1e9)}) {
+    EXPECT_EQ(Codes(Send(Rpc::kComputeBatch, queries + budget, {.max_steps_per_call = 100'000})),
+              (std::vector{0, 8, 8, 0, 0}));
+  }
+}
+
+TEST(TimeBudget, CheapQueriesAreAnsweredWhateverTheirPlace) {
+  const std::string queries = EndlessQuery() + ManyQueries(1) + EndlessQuery() + ManyQueries(1);
+  EXPECT_EQ(Codes(Send(Rpc::kComputeBatch, queries + TimeBudget(0.3),
+                       {.max_steps_per_call = 1'000'000'000'000})),
+            (std::vector{4, 0, 4, 0}));
+}
+
+TEST(TimeBudget, AnAmpleOneChangesNoAnswer) {
+  for (const auto& [name, rpc, json, expect] : ReadExamples("examples.jsonl")) {
+    if (rpc != Rpc::kComputeBatch) continue;
+    const std::string wire = NewRequest(rpc, json)->SerializeAsString();
+    EXPECT_TRUE(Send(rpc, wire + TimeBudget(1e300)).value_or("failed") ==
+                Send(rpc, wire).value_or(""))
+        << name;
+  }
+}
+
+TEST(TimeBudget, ItRunsFromWhenTheMessageWasInHand) {
+  Progress waited;
+  waited.start -= std::chrono::hours(1);
+  const auto reply = Service().Call(Rpc::kComputeBatch, Encoding::kBinary,
+                                    ManyQueries(2) + TimeBudget(60), nullptr, &waited);
+  EXPECT_EQ(Codes(reply.value().body), (std::vector{4, 4}));
+}
+
+TEST(TimeBudget, AnswersOutliveAnInterrupt) {
+  const std::string wire = ManyQueries(2) + EndlessQuery() + TimeBudget(60);
+  const auto stop = [](int64_t steps) {
+    return steps > 9'999 ? absl::AbortedError("") : absl::OkStatus();
+  };
+  Progress progress;
+  ASSERT_FALSE(Service().Call(Rpc::kComputeBatch, Encoding::kBinary, wire, stop, &progress).ok());
+  progress.start -= std::chrono::hours(1);
+  const auto reply = Service().Call(Rpc::kComputeBatch, Encoding::kBinary, wire, stop, &progress);
+  EXPECT_EQ(Codes(reply.value().body), (std::vector{0, 0, 4}));
+  EXPECT_EQ(reply->shots[v1::OUTCOME_HIT], 2);
+}
+
+TEST(TimeBudget, ItIsAFiniteTime) {
+  EXPECT_EQ(Codes(Send(Rpc::kComputeBatch, ManyQueries(1) + TimeBudget(0))), std::vector{4});
+  for (const double bad : {-1.0, HUGE_VAL, std::nan("")}) {
+    EXPECT_TRUE(Refused(Send(Rpc::kComputeBatch, TimeBudget(bad)), "time_budget_seconds: "));
+  }
 }
 
 TEST(Batch, AnInterruptEndsIt) {

@@ -113,6 +113,7 @@ TEST(Fields, EveryResponseFieldIsSentAsProtocolBuffersWouldSendIt) {
   examples.push_back({"bad query", Rpc::kComputeBatch, R"({"queries": [{}]})"});
   examples.push_back({"bad tick", Rpc::kStreamBatches, R"({"world": {"up": {}}})"});
   Names unseen = AllFields(ResponseType);
+  unseen.erase("deadeye.v1.CalibrateEngineResponse.warnings");  // Only JSON gets them.
   for (const auto& [name, rpc, json, expect] : examples) {
     const std::string wire = Answer(rpc, *NewRequest(rpc, json));
     const std::unique_ptr<Message> response = ParseResponse(rpc, wire);
@@ -194,6 +195,23 @@ TEST(Fields, JoinedMessagesMerge) {
   EXPECT_EQ(lateral.midflight_height, 2);
   EXPECT_EQ(read.target.position, (Vec3{1, 5, 0}));
   EXPECT_EQ(read.target.samples.size(), 2);
+}
+
+TEST(Fields, ARotationInPartsMerges) {
+  const auto rotation = [](const std::string& first, const std::string& second) {
+    const auto part = [](const std::string& json) {
+      return Nest(v1::Box::kRotationFieldNumber,
+                  FromJson<v1::Quaternion>(json).SerializeAsString());
+    };
+    const std::string box = Nest(v1::Obstacle::kBoxFieldNumber, part(first) + part(second));
+    const InterceptRequest read = Read(Wire(R"({"projectile": {}, "target": {}})") +
+                                       Nest(1, Nest(v1::World::kObstaclesFieldNumber, box)));
+    const Quaternion turn = std::get<Box>(read.world->obstacles.at(0).shape).rotation;
+    return std::vector{turn.x, turn.y, turn.z, turn.w};
+  };
+  EXPECT_EQ(rotation(R"({"w": 1})", R"({"y": 2})"), (std::vector<double>{0, 2, 0, 1}));
+  EXPECT_EQ(rotation(R"({"y": 2})", R"({"w": 1})"), (std::vector<double>{0, 2, 0, 1}));
+  EXPECT_EQ(rotation(R"({"w": 1})", "{}"), (std::vector<double>{0, 0, 0, 1}));
 }
 
 TEST(Fields, ColumnsMayComeUnpackedOrInPieces) {

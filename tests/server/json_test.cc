@@ -73,8 +73,7 @@ TEST(Json, AValueOfTheWrongKindIsRefusedByItsPath) {
   ExpectRefused(R"({"speeds": 5})", "speeds: is 5; must be a list");
   ExpectRefused(R"({"targetPositions": [[1, 2, 3]]})",
                 "target_positions[0]: is a list; must be a number");
-  for (const std::string bad :
-       {"null", "true", "{}", R"("")", R"(" 1")", R"("1,5")", R"("0x10")"}) {
+  for (const std::string bad : {"true", "{}", R"("")", R"(" 1")", R"("1,5")", R"("0x10")"}) {
     ExpectRefused(R"({"speeds": [1, )" + bad + "]}", "speeds[1]: is ");
   }
   for (const std::string bad : {"1.5", "2147483648", "NaN", "1e10"}) {

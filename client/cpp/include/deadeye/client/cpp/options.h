@@ -26,6 +26,8 @@ struct ClientOptions {
   std::chrono::seconds keepalive_interval{20};
   std::optional<TlsOptions> tls;  // Unset: plain text.
   std::string token;              // A bearer token. Empty: none.
+  // Watch each server's health, and leave out one that is shutting down.
+  bool watch_health = true;
 };
 
 struct CallOptions {
