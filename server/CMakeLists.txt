@@ -1,3 +1,9 @@
+option(DEADEYE_THREAD_SANITIZER "Build the server's own code with ThreadSanitizer" OFF)
+if(DEADEYE_THREAD_SANITIZER)
+  add_compile_options(-fsanitize=thread -O1 -g1)
+  add_link_options(-fsanitize=thread)
+endif()
+
 deadeye_add_folders()
 
 find_package(absl CONFIG REQUIRED)

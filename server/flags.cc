@@ -38,17 +38,22 @@ OPTION_FLAG(tls_cert, "A PEM certificate chain. With --tls_key, both transports 
 OPTION_FLAG(tls_key, "The certificate's PEM private key, unencrypted.");
 OPTION_FLAG(tls_client_ca, "PEM authorities, one of which must have signed each client's own.");
 OPTION_FLAG(token_file, "A file with the bearer token that calls and /metrics must present.");
+OPTION_FLAG(cors_origins, "The origins whose pages may call from a browser, with commas, or *.");
 OPTION_FLAG(log_format, "text or json.");
 OPTION_FLAG(log_level, "debug, info, warning or error. Only debug logs each call.");
-OPTION_FLAG(threads, "How many cores to use. 0 is all that the process may run on.");
+OPTION_FLAG(threads,
+            "How many cores to use. 0 is all that the process may run on, or its CPU quota.");
 OPTION_FLAG(max_queued_calls, "The most calls that wait in each queue for a worker.");
-OPTION_FLAG(max_open_streams, "The most StreamBatches calls at once.");
+OPTION_FLAG(max_open_streams, "The most StreamBatches calls at once, and the most health watches.");
 OPTION_FLAG(max_calls_per_connection, "The most calls at once on one gRPC connection.");
+OPTION_FLAG(max_grpc_connections, "Past this, the gRPC client that is quietest is closed.");
 OPTION_FLAG(max_http_connections, "Past this, the HTTP client that has stalled longest is closed.");
-OPTION_FLAG(max_buffered_bytes, "What each transport may hold of messages in transit.");
+OPTION_FLAG(max_buffered_bytes, "The memory for requests in hand and answers not yet taken.");
+OPTION_FLAG(max_stream_world_bytes, "The memory for the worlds of all streams.");
 OPTION_FLAG(
     max_connection_age,
     "When gRPC clients reconnect, to find new replicas. 0 is 5m, or inf on a local address.");
+OPTION_FLAG(grpc_timeout, "The time to send a unary gRPC request, and to take any answer.");
 OPTION_FLAG(http_timeout, "The time to send a whole HTTP request, and to take a response.");
 OPTION_FLAG(http_idle_timeout, "How long an HTTP connection stays open between requests.");
 OPTION_FLAG(shutdown_grace, "How long the calls in flight get after SIGTERM.");
@@ -86,13 +91,13 @@ struct Section {
 
 constexpr Section kSections[] = {
     {"Addresses", "listen http_listen"},
-    {"Security", "tls_cert tls_key tls_client_ca token_file"},
+    {"Security", "tls_cert tls_key tls_client_ca token_file cors_origins"},
     {"Log", "log_format log_level"},
     {"Capacity",
-     "threads max_queued_calls max_open_streams max_calls_per_connection max_http_connections "
-     "max_buffered_bytes"},
+     "threads max_queued_calls max_open_streams max_calls_per_connection max_grpc_connections "
+     "max_http_connections max_buffered_bytes max_stream_world_bytes"},
     {"Times, such as 500ms, 10s or 5m",
-     "max_connection_age http_timeout http_idle_timeout shutdown_grace"},
+     "max_connection_age grpc_timeout http_timeout http_idle_timeout shutdown_grace"},
 };
 
 constexpr int kMaxThreads = 1'024;
@@ -155,17 +160,21 @@ absl::Status ReadOptions(Options& options) {
       .tls_key = absl::GetFlag(FLAGS_tls_key),
       .tls_client_ca = absl::GetFlag(FLAGS_tls_client_ca),
       .token_file = absl::GetFlag(FLAGS_token_file),
+      .cors_origins = absl::GetFlag(FLAGS_cors_origins),
       .log_format = absl::GetFlag(FLAGS_log_format),
       .log_level = absl::GetFlag(FLAGS_log_level),
       .threads = reader.Read(FLAGS_threads, 0, kMaxThreads),
       .max_queued_calls = reader.Read(FLAGS_max_queued_calls, 0, kMaxInt),
       .max_open_streams = reader.Read(FLAGS_max_open_streams, 1, kMaxInt),
       .max_calls_per_connection = reader.Read(FLAGS_max_calls_per_connection, 1, kMaxInt),
+      .max_grpc_connections = reader.Read(FLAGS_max_grpc_connections, 1, kMaxInt),
       .max_http_connections = reader.Read(FLAGS_max_http_connections, 1, kMaxInt),
       .max_buffered_bytes =
           reader.Read(FLAGS_max_buffered_bytes, options.limits.max_request_bytes, kMaxAmount),
+      .max_stream_world_bytes = reader.Read(FLAGS_max_stream_world_bytes, 1, kMaxAmount),
       .max_connection_age =
           reader.Read(FLAGS_max_connection_age, absl::ZeroDuration(), absl::InfiniteDuration()),
+      .grpc_timeout = reader.Read(FLAGS_grpc_timeout, kShortestTime, kLongestTime),
       .http_timeout = reader.Read(FLAGS_http_timeout, kShortestTime, kLongestTime),
       .http_idle_timeout = reader.Read(FLAGS_http_idle_timeout, kShortestTime, kLongestTime),
       .shutdown_grace = reader.Read(FLAGS_shutdown_grace, absl::ZeroDuration(), kLongestTime),

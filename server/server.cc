@@ -1,16 +1,17 @@
 #include "server/server.h"
 
-#include <sched.h>
 #include <sys/resource.h>
 
 #include <algorithm>
-#include <thread>
+#include <cstdint>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
 #include "absl/time/clock.h"
 #include "server/grpc/grpc_transport.h"
+#include "server/http/cors.h"
 #include "server/http/http_transport.h"
+#include "server/runtime/cores.h"
 #include "server/runtime/log.h"
 
 namespace deadeye::server {
@@ -20,25 +21,29 @@ namespace {
 // server's health to turn away.
 constexpr absl::Duration kPartingTime = absl::Milliseconds(250);
 
-int UsableCores() {
-#ifdef __linux__
-  if (cpu_set_t cores; sched_getaffinity(0, sizeof(cores), &cores) == 0) return CPU_COUNT(&cores);
-#endif
-  return std::max(static_cast<int>(std::thread::hardware_concurrency()), 1);
-}
-
-// Idle HTTP clients must not be able to take the descriptors that gRPC needs. The usual soft limit
-// of 1,024 is too low for that; where the hard limit is too, HTTP gets half.
+// Neither transport's idle clients must be able to take the descriptors that the other needs. The
+// usual soft limit of 1,024 is too low for that; where the hard limit is too, HTTP gets at most
+// half.
 void FitDescriptorLimit(Options& options) {
+  constexpr int64_t kOwnDescriptors = 24;
+  constexpr int64_t kDescriptorsPerGrpcConnection = 2;
   rlimit limit{};
   if (getrlimit(RLIMIT_NOFILE, &limit) != 0) return;
   const rlimit raised{.rlim_cur = limit.rlim_max, .rlim_max = limit.rlim_max};
   if (setrlimit(RLIMIT_NOFILE, &raised) == 0) limit = raised;
-  if (std::cmp_less_equal(options.max_http_connections, limit.rlim_cur / 2)) return;
-  options.max_http_connections = static_cast<int>(limit.rlim_cur / 2);
-  Log(Severity::kWarning,
-      absl::StrCat("--max_http_connections is cut to ", options.max_http_connections,
-                   ", half of the limit on open files"));
+  const auto cut = [](const char* flag, int& connections, int64_t room) {
+    if (connections <= room) return;
+    connections = static_cast<int>(std::max<int64_t>(room, 1));
+    Log(Severity::kWarning,
+        absl::StrCat("--", flag, " is cut to ", connections, ", by the limit on open files"));
+  };
+  auto left = static_cast<int64_t>(std::min<rlim_t>(limit.rlim_cur, INT64_MAX));
+  if (!options.http_listen.empty()) {
+    cut("max_http_connections", options.max_http_connections, left / 2);
+    left -= options.max_http_connections;
+  }
+  cut("max_grpc_connections", options.max_grpc_connections,
+      (left - kOwnDescriptors) / kDescriptorsPerGrpcConnection);
 }
 
 }  // namespace
@@ -46,6 +51,7 @@ void FitDescriptorLimit(Options& options) {
 absl::StatusOr<std::unique_ptr<Server>> Server::Start(Options options) {
   absl::StatusOr<Security> security = Security::Load(options);
   if (!security.ok()) return security.status();
+  if (absl::Status origins = CheckOrigins(options.cors_origins); !origins.ok()) return origins;
   if (options.threads == 0) options.threads = UsableCores();
   FitDescriptorLimit(options);
 
@@ -55,6 +61,7 @@ absl::StatusOr<std::unique_ptr<Server>> Server::Start(Options options) {
   if (status.ok() && http) status = server->Listen("http_listen", options.http_listen, StartHttp);
   if (!status.ok()) return status;
 
+  Log(Severity::kInfo, absl::StrCat("running with --threads=", options.threads));
   server->Announce("gRPC", server->transports_.front()->address());
   if (http) server->Announce("HTTP", server->transports_.back()->address());
   return server;
@@ -67,7 +74,6 @@ Server::~Server() { runtime_.dispatcher.Stop(); }
 
 void Server::Drain() {
   runtime_.lifecycle.BeginShutdown();
-  for (const auto& transport : transports_) transport->AnnounceShutdown();
   if (const int left = runtime_.lifecycle.WaitForCalls(runtime_.options.shutdown_grace)) {
     Log(Severity::kWarning, absl::StrCat("calls cut off at the end of --shutdown_grace: ", left));
   }

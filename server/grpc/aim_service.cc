@@ -1,17 +1,17 @@
 #include "server/grpc/aim_service.h"
 
 #include <optional>
-#include <string_view>
 #include <utility>
-
-#include "absl/strings/str_cat.h"
-#include "server/grpc/call.h"
 
 namespace deadeye::server {
 
 // What unary calls and streams have in common.
 class AimService::AimCall : public Call, public Job {
  public:
+  AimCall(AimService& service, api::Rpc rpc, std::unique_ptr<Arrival> arrival,
+          std::shared_ptr<Client> client)
+      : Call(std::move(arrival)), Job(std::move(client)), service_(service), rpc_(rpc) {}
+
   absl::Status Abandoned() const final {
     // A client cancels at its own deadline, a little before the server's copy of it.
     const bool over = done();
@@ -21,23 +21,31 @@ class AimService::AimCall : public Call, public Job {
 
   void WillWait() final {
     WatchClient();
-    Lend();
+    Suspend();
+  }
+
+  void Finish(absl::StatusOr<api::Reply> reply) final {
+    if (!suspended()) return Respond(std::move(reply));
+    reply_ = std::move(reply);
+    Resume();
   }
 
  protected:
-  AimCall(AimService& service, Poller& poller, api::Rpc rpc)
-      : Call(poller, service.method(static_cast<int>(rpc))), service_(service), rpc_(rpc) {}
+  virtual void OnAnswer(std::string body) = 0;
+
+  Runtime& runtime() const { return service_.runtime_; }
 
   absl::Status Authenticate() const {
     if (!runtime().security.has_token()) return absl::OkStatus();
-    return runtime().security.Authenticate(Header("authorization"));
+    return runtime().security.Authenticate(arrival().Header("authorization"));
   }
 
-  void Dispatch(std::string_view message, api::StreamState* stream) {
+  void Dispatch(const Message& message, Stream* stream) {
     runtime().dispatcher.Run(*this, {.rpc = rpc_,
-                                     .bytes = message,
+                                     .bytes = message.bytes,
+                                     .compressed = message.compressed,
                                      .stream = stream,
-                                     .after_shutdown = in_flight_->after_shutdown()});
+                                     .after_shutdown = in_flight_.after_shutdown()});
   }
 
   void Refuse(const absl::Status& status) {
@@ -46,40 +54,44 @@ class AimService::AimCall : public Call, public Job {
   }
 
   AimService& service_;
+
+ private:
+  void OnResumed() final { Respond(*std::exchange(reply_, std::nullopt)); }
+
+  void Respond(absl::StatusOr<api::Reply> reply) {
+    reply.ok() ? OnAnswer(std::move(reply->body)) : Close(reply.status());
+  }
+
   const api::Rpc rpc_;
-  std::optional<Lifecycle::InFlight> in_flight_;
+  const Lifecycle::InFlight in_flight_{runtime().lifecycle};
+  std::optional<absl::StatusOr<api::Reply>> reply_;  // On its way from a worker.
 };
 
 class AimService::UnaryCall final : public AimCall {
  public:
-  UnaryCall(AimService& service, Poller& poller, api::Rpc rpc) : AimCall(service, poller, rpc) {}
-
-  void Finish(absl::StatusOr<api::Reply> reply) override {
-    if (!reply.ok()) return Close(reply.status());
-    Close(absl::OkStatus(), std::move(reply->body));
-  }
+  using AimCall::AimCall;
 
  private:
   void OnStarted() override {
-    in_flight_.emplace(runtime().lifecycle);
-    if (const absl::Status status = Authenticate(); !status.ok()) {
-      Refuse(status);
-    } else if (const std::optional<std::string_view> message = TakeMessage()) {
-      Dispatch(*message, nullptr);
-    } else {
-      // Not counted: gRPC may have failed it already, as too large or cancelled, and does not say.
-      Close(NoMessageError());
-    }
-    new UnaryCall(service_, poller(), rpc_);  // Last, so that the answer does not wait for it.
+    absl::Status status = Authenticate();
+    if (status.ok()) status = hold().Resize(kCallBytes);
+    status.ok() ? Read() : Refuse(status);
   }
+
+  void OnRead(bool /*ok*/) override {
+    // Not counted: gRPC may have failed it already, as too large or cancelled, and does not say.
+    const std::optional<Message> message = TakeMessage();
+    message ? Dispatch(*message, nullptr) : Close(NoMessageError());
+  }
+
+  void OnAnswer(std::string body) override { CloseWith(std::move(body), std::move(hold())); }
 };
 
 // Reads a message only when the last answer has been written, so that HTTP/2's flow control holds
 // back a client that does not read.
 class AimService::StreamCall final : public AimCall {
  public:
-  StreamCall(AimService& service, Poller& poller)
-      : AimCall(service, poller, api::Rpc::kStreamBatches) {}
+  using AimCall::AimCall;
 
   ~StreamCall() override {
     if (!open_) return;
@@ -87,17 +99,9 @@ class AimService::StreamCall final : public AimCall {
     runtime().metrics.Add(Metrics::Gauge::kOpenStreams, -1);
   }
 
-  void Finish(absl::StatusOr<api::Reply> reply) override {
-    if (!reply.ok()) return Close(reply.status());
-    Write(std::move(reply->body));
-  }
-
  private:
   void OnStarted() override {
-    new StreamCall(service_, poller());
-    in_flight_.emplace(runtime().lifecycle);
     if (const absl::Status status = Open(); !status.ok()) return Refuse(status);
-    SubscribeToShutdown();
     WatchClient();
     WriteHeaders();  // Some clients wait for them before they send.
   }
@@ -107,54 +111,47 @@ class AimService::StreamCall final : public AimCall {
     const int limit = runtime().options.max_open_streams;
     if (++service_.open_streams_ > limit) {
       --service_.open_streams_;
-      return absl::UnavailableError(absl::StrCat("the server is full (max_open_streams is ", limit,
-                                                 "): try again, or try another replica"));
+      return OverloadedError("max_open_streams", limit);
     }
     open_ = true;
     runtime().metrics.Add(Metrics::Gauge::kOpenStreams, 1);
     return absl::OkStatus();
   }
 
+  void OnAnswer(std::string body) override { Write(std::move(body), std::move(hold())); }
+
   void OnWritten(bool ok) override {
     if (!ok) return Close(absl::CancelledError());
     if (runtime().lifecycle.stopping()) return Close(ShuttingDownError());
     idle_ = true;
-    Read();
+    Read(/*may_idle=*/true);
   }
 
-  void OnRead() override {
+  void OnRead(bool ok) override {
     if (!std::exchange(idle_, false)) return;  // Shutdown has closed the stream meanwhile.
-    const std::optional<std::string_view> message = TakeMessage();
-    if (!message) return Close(absl::OkStatus());
-    Dispatch(*message, &state_);
+    const std::optional<Message> message = TakeMessage();
+    if (!message) return Close(ok ? absl::OkStatus() : NoMessageError());
+    Dispatch(*message, &stream_);
   }
 
   void OnShutdown() override {
     if (std::exchange(idle_, false)) Close(ShuttingDownError());
   }
 
-  api::StreamState state_;
+  Stream stream_{client()};
   bool open_ = false;
   bool idle_ = false;  // Waiting for the client's next message.
 };
 
-AimService::AimService() {
-  for (int i = 0; i < api::kRpcCount; ++i) {
-    const auto rpc = static_cast<api::Rpc>(i);
-    Add(kAimServiceName, api::RpcName(rpc),
-        rpc == api::Rpc::kStreamBatches ? Method::BIDI_STREAMING : Method::NORMAL_RPC);
+std::unique_ptr<Call> AimService::NewCall(std::string_view method,
+                                          std::unique_ptr<Arrival>& arrival,
+                                          std::shared_ptr<Client> client) {
+  const std::optional<api::Rpc> rpc = api::FindRpc(method);
+  if (!rpc) return nullptr;
+  if (rpc == api::Rpc::kStreamBatches) {
+    return std::make_unique<StreamCall>(*this, *rpc, std::move(arrival), std::move(client));
   }
-}
-
-void AimService::ServeOn(Poller& poller) {
-  for (int i = 0; i < api::kRpcCount; ++i) {
-    const auto rpc = static_cast<api::Rpc>(i);
-    if (rpc == api::Rpc::kStreamBatches) {
-      new StreamCall(*this, poller);
-    } else {
-      new UnaryCall(*this, poller, rpc);
-    }
-  }
+  return std::make_unique<UnaryCall>(*this, *rpc, std::move(arrival), std::move(client));
 }
 
 }  // namespace deadeye::server

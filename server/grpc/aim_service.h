@@ -1,25 +1,31 @@
 #pragma once
 
 #include <atomic>
+#include <memory>
+#include <string_view>
 
-#include "server/grpc/poller.h"
-#include "server/grpc/raw_service.h"
+#include "server/grpc/call.h"
+#include "server/runtime/runtime.h"
 
 namespace deadeye::server {
 
-// deadeye.v1.AimService. A method's number is its api::Rpc.
-class AimService : public RawService {
- public:
-  AimService();
+inline constexpr std::string_view kAimServiceName = "deadeye.v1.AimService";
 
-  // Lets `poller` take calls, from now until the server shuts down.
-  void ServeOn(Poller& poller);
+// deadeye.v1.AimService, whose messages stay bytes, so that each is measured before it is parsed.
+class AimService {
+ public:
+  explicit AimService(Runtime& runtime) : runtime_(runtime) {}
+
+  // Takes `arrival`, unless the service has no such method: then it is null.
+  std::unique_ptr<Call> NewCall(std::string_view method, std::unique_ptr<Arrival>& arrival,
+                                std::shared_ptr<Client> client);
 
  private:
   class AimCall;
   class UnaryCall;
   class StreamCall;
 
+  Runtime& runtime_;
   std::atomic<int> open_streams_ = 0;
 };
 

@@ -12,13 +12,6 @@
 namespace deadeye::server {
 namespace {
 
-// gRPC refuses an operation only if it is asked for out of turn.
-void Check(grpc_call_error error) {
-  if (error == GRPC_CALL_OK) return;
-  Log(Severity::kError, absl::StrCat("this is Deadeye's bug: ", grpc_call_error_to_string(error)));
-  std::abort();
-}
-
 std::string_view View(const grpc_slice& slice) {
   return {reinterpret_cast<const char*>(GRPC_SLICE_START_PTR(slice)), GRPC_SLICE_LENGTH(slice)};
 }
@@ -34,13 +27,14 @@ grpc_slice Joined(const grpc_slice_buffer& pieces, size_t most) {
   return whole;
 }
 
-grpc_byte_buffer* NewBuffer(std::string bytes) {
-  auto* const owned = new std::string(std::move(bytes));
+grpc_byte_buffer* NewBuffer(std::string bytes, Quota::Hold hold) {
+  using Owned = std::pair<std::string, Quota::Hold>;
+  auto* const owned = new Owned(std::move(bytes), std::move(hold));
   grpc_byte_buffer* const buffer = grpc_raw_byte_buffer_create(nullptr, 0);
   grpc_slice_buffer_add(&buffer->data.raw.slice_buffer,
                         grpc_slice_new_with_user_data(
-                            owned->data(), owned->size(),
-                            [](void* text) { delete static_cast<std::string*>(text); }, owned));
+                            owned->first.data(), owned->first.size(),
+                            [](void* both) { delete static_cast<Owned*>(both); }, owned));
   return buffer;
 }
 
@@ -55,6 +49,27 @@ std::string Shortened(std::string message) {
 
 }  // namespace
 
+void CheckInTurn(grpc_call_error error) {
+  if (error == GRPC_CALL_OK) return;
+  Log(Severity::kError, absl::StrCat("this is Deadeye's bug: ", grpc_call_error_to_string(error)));
+  std::abort();
+}
+
+Arrival::~Arrival() {
+  grpc_call_details_destroy(&details);
+  grpc_metadata_array_destroy(&headers);
+  if (call != nullptr) grpc_call_unref(call);
+}
+
+std::string_view Arrival::path() const { return View(details.method); }
+
+std::string_view Arrival::Header(std::string_view name) const {
+  for (const grpc_metadata& header : std::span(headers.metadata, headers.count)) {
+    if (View(header.key) == name) return View(header.value);
+  }
+  return {};
+}
+
 // Operations that start together, and end with one event.
 class Call::Batch {
  public:
@@ -64,7 +79,7 @@ class Call::Batch {
   }
 
   void Start(grpc_call* call, void* tag) const {
-    Check(grpc_call_start_batch(call, operations_.data(), count_, tag, nullptr));
+    CheckInTurn(grpc_call_start_batch(call, operations_.data(), count_, tag, nullptr));
   }
 
  private:
@@ -72,71 +87,99 @@ class Call::Batch {
   size_t count_ = 0;
 };
 
-Call::Call(Poller& poller, const RawService::Method& method) : Client(poller), method_(method) {
-  const bool comes_with_message = method.method_type() == RawService::Method::NORMAL_RPC ||
-                                  method.method_type() == RawService::Method::SERVER_STREAMING;
-  Check(
-      grpc_server_request_registered_call(poller.server(), method.server_tag(), &call_, &deadline_,
-                                          &headers_, comes_with_message ? &received_ : nullptr,
-                                          poller.queue(), poller.queue(), Expect(Step::kStarted)));
-}
-
-Call::~Call() {
-  grpc_byte_buffer_destroy(received_);
-  grpc_metadata_array_destroy(&headers_);
-  if (call_ != nullptr) grpc_call_unref(call_);
-}
+Call::~Call() { grpc_byte_buffer_destroy(received_); }
 
 void Call::Handle(Step step, bool ok) {
-  if (step == Step::kStarted && ok) OnStarted();
-  if (step == Step::kRead) OnRead();
-  if (step == Step::kWritten) OnWritten(ok);
-  if (step == Step::kDone) done_.store(true, std::memory_order_relaxed);
-  if (--expected_ == 0) delete this;
+  --expected_;
+  if (step == Step::kDone) return done_.store(true, std::memory_order_relaxed);
+  waits_for_client_ = false;
+  seen_waiting_.reset();
+  if (step == Step::kRead) OnRead(ok);
+  if (step == Step::kWritten) {
+    sent_.reset();
+    OnWritten(ok);
+  }
+  if (step == Step::kResumed && resumed_.exchange(false, std::memory_order_acquire)) {
+    suspended_ = false;
+    OnResumed();
+  }
+}
+
+void Call::CheckClient(Clock::time_point now, Clock::duration patience) {
+  if (suspended_) return;  // Whoever has it watches the deadline.
+  if (waits_for_client_ && !seen_waiting_) seen_waiting_ = now;
+  if (DeadlineIsWithin(0)) {
+    grpc_call_cancel_with_status(arrival_->call, GRPC_STATUS_DEADLINE_EXCEEDED,
+                                 "the deadline passed", nullptr);
+  } else if (seen_waiting_ && now - *seen_waiting_ >= patience) {
+    grpc_call_cancel_with_status(
+        arrival_->call, GRPC_STATUS_UNAVAILABLE,
+        "the request did not arrive, or its answer was not taken, within grpc_timeout", nullptr);
+  }
 }
 
 void* Call::Expect(Step step) {
-  if (!std::exchange(lent_, false)) ++expected_;
-  return events_[static_cast<int>(step)].tag();
+  ++expected_;
+  return &events_[static_cast<int>(step)];
 }
 
-void Call::Lend() {
+void Call::Suspend() {
   ++expected_;
-  lent_ = true;
+  suspended_ = true;
+}
+
+// An empty batch ends at once, with an event on the call's own queue.
+void Call::Resume() {
+  grpc_call* const call = arrival_->call;
+  resumed_.store(true, std::memory_order_release);
+  Batch().Start(call, &events_[static_cast<int>(Step::kResumed)]);
 }
 
 void Call::WatchClient() {
   if (std::exchange(watching_, true)) return;
   Batch batch;
   batch.Add(GRPC_OP_RECV_CLOSE_ON_SERVER).recv_close_on_server.cancelled = &cancelled_;
-  batch.Start(call_, Expect(Step::kDone));
+  batch.Start(arrival_->call, Expect(Step::kDone));
 }
 
-void Call::Read() {
+void Call::Read(bool may_idle) {
+  taken_ = grpc::Slice();
+  waits_for_client_ = !may_idle;
   Batch batch;
   batch.Add(GRPC_OP_RECV_MESSAGE).recv_message.recv_message = &received_;
-  batch.Start(call_, Expect(Step::kRead));
+  batch.Start(arrival_->call, Expect(Step::kRead));
 }
 
-Call::Batch Call::Sending(std::optional<std::string> message) {
+Call::Batch Call::Sending() {
   taken_ = grpc::Slice();
+  waits_for_client_ = true;
   Batch batch;
   if (!std::exchange(headers_sent_, true)) batch.Add(GRPC_OP_SEND_INITIAL_METADATA);
-  if (message) {
-    sent_.reset(NewBuffer(*std::move(message)));
-    batch.Add(GRPC_OP_SEND_MESSAGE).send_message.send_message = sent_.get();
-  }
   return batch;
 }
 
-void Call::WriteHeaders() { Sending(std::nullopt).Start(call_, Expect(Step::kWritten)); }
-
-void Call::Write(std::string message) {
-  Sending(std::move(message)).Start(call_, Expect(Step::kWritten));
+void Call::AddMessage(Batch& batch, std::string message, Quota::Hold hold) {
+  sent_.reset(NewBuffer(std::move(message), std::move(hold)));
+  batch.Add(GRPC_OP_SEND_MESSAGE).send_message.send_message = sent_.get();
 }
 
-void Call::Close(const absl::Status& status, std::optional<std::string> message) {
-  Batch batch = Sending(std::move(message));
+void Call::WriteHeaders() { Sending().Start(arrival_->call, Expect(Step::kWritten)); }
+
+void Call::Write(std::string message, Quota::Hold hold) {
+  Batch batch = Sending();
+  AddMessage(batch, std::move(message), std::move(hold));
+  batch.Start(arrival_->call, Expect(Step::kWritten));
+}
+
+void Call::Close(const absl::Status& status) { End(Sending(), status); }
+
+void Call::CloseWith(std::string message, Quota::Hold hold) {
+  Batch batch = Sending();
+  AddMessage(batch, std::move(message), std::move(hold));
+  End(batch, absl::OkStatus());
+}
+
+void Call::End(Batch batch, const absl::Status& status) {
   auto& ending = batch.Add(GRPC_OP_SEND_STATUS_FROM_SERVER).send_status_from_server;
   ending.status = static_cast<grpc_status_code>(status.code());
   grpc_slice details = grpc_empty_slice();
@@ -147,28 +190,23 @@ void Call::Close(const absl::Status& status, std::optional<std::string> message)
   if (!watching_) {
     batch.Add(GRPC_OP_RECV_CLOSE_ON_SERVER).recv_close_on_server.cancelled = &cancelled_;
   }
-  batch.Start(call_, Expect(Step::kClosed));
+  batch.Start(arrival_->call, Expect(Step::kClosed));
   grpc_slice_unref(details);
 }
 
-std::optional<std::string_view> Call::TakeMessage(size_t most) {
+std::optional<Call::Message> Call::TakeMessage(size_t most) {
   const std::unique_ptr<grpc_byte_buffer, DestroyBuffer> message(std::exchange(received_, nullptr));
   if (message == nullptr) return std::nullopt;
   taken_ = grpc::Slice(Joined(message->data.raw.slice_buffer, most), grpc::Slice::STEAL_REF);
-  return std::string_view(reinterpret_cast<const char*>(taken_.begin()), taken_.size());
-}
-
-std::string_view Call::Header(std::string_view name) const {
-  for (const grpc_metadata& header : std::span(headers_.metadata, headers_.count)) {
-    if (View(header.key) == name) return View(header.value);
-  }
-  return {};
+  return Message{.bytes = {reinterpret_cast<const char*>(taken_.begin()), taken_.size()},
+                 .compressed = message->data.raw.compression != GRPC_COMPRESS_NONE};
 }
 
 bool Call::DeadlineIsWithin(int milliseconds) const {
+  const gpr_timespec deadline = arrival_->details.deadline;
   const gpr_timespec then =
-      gpr_time_add(gpr_now(deadline_.clock_type), gpr_time_from_millis(milliseconds, GPR_TIMESPAN));
-  return gpr_time_cmp(then, deadline_) >= 0;
+      gpr_time_add(gpr_now(deadline.clock_type), gpr_time_from_millis(milliseconds, GPR_TIMESPAN));
+  return gpr_time_cmp(then, deadline) >= 0;
 }
 
 }  // namespace deadeye::server

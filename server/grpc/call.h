@@ -1,9 +1,10 @@
-// Calls as state machines, on gRPC's core API. Its C++ layer would cost each call a further event
-// and a context of its own, which is as much as the solve.
+// Calls as state machines, on gRPC's core API. Its generic C++ API takes over a fifth more CPU for
+// each call: tests/load measures the two.
 #pragma once
 
 #include <array>
 #include <atomic>
+#include <list>
 #include <memory>
 #include <optional>
 #include <string>
@@ -13,59 +14,85 @@
 #include "grpc/byte_buffer.h"
 #include "grpc/grpc.h"
 #include "grpcpp/support/slice.h"
-#include "server/grpc/poller.h"
-#include "server/grpc/raw_service.h"
+#include "server/runtime/client.h"
+#include "server/runtime/quota.h"
 
 namespace deadeye::server {
 
 inline absl::Status NoMessageError() {
-  return absl::InvalidArgumentError("request: is missing; the call must send one message");
+  return absl::InvalidArgumentError("request: is missing or cut short; send one whole message");
 }
 
-// One call, from before a client makes it. It runs on its poller's thread, and deletes itself when
-// no operation is left.
-class Call : public Poller::Client {
+// gRPC refuses an operation only if it is asked for out of turn. That ends the program.
+void CheckInTurn(grpc_call_error error);
+
+// A client's call, as gRPC hands it over. None of its messages has been read.
+struct Arrival {
+  Arrival() { grpc_call_details_init(&details); }
+  ~Arrival();
+  Arrival(const Arrival&) = delete;
+  Arrival& operator=(const Arrival&) = delete;
+
+  std::string_view path() const;
+  std::string_view Header(std::string_view name) const;  // Empty if there is none.
+
+  grpc_call* call = nullptr;
+  grpc_call_details details{};
+  grpc_metadata_array headers{};
+};
+
+// One call. Its poller owns it, runs it on one thread, and destroys it when no operation is left.
+class Call {
  public:
-  ~Call() override;
+  explicit Call(std::unique_ptr<Arrival> arrival) : arrival_(std::move(arrival)) {}
+  virtual ~Call();
+  Call(const Call&) = delete;
+  Call& operator=(const Call&) = delete;
 
  protected:
-  // Waits for a client to call `method`.
-  Call(Poller& poller, const RawService::Method& method);
+  struct Message {
+    std::string_view bytes;
+    bool compressed = false;
+  };
 
-  // Make a successor here, to take the next client.
   virtual void OnStarted() = 0;
-  virtual void OnRead() {}
+  virtual void OnRead(bool /*ok*/) {}
   virtual void OnWritten(bool /*ok*/) {}
+  virtual void OnResumed() {}
+  virtual void OnShutdown() {}  // Called again and again, once the server is stopping.
 
-  void Read();
+  // The client has --grpc_timeout for each of these, except for a read that `may_idle`. `hold`
+  // counts a message until gRPC lets go of it.
+  void Read(bool may_idle = false);
   void WriteHeaders();
-  void Write(std::string message);
-  void Close(const absl::Status& status, std::optional<std::string> message = std::nullopt);
+  void Write(std::string message, Quota::Hold hold);
+  void Close(const absl::Status& status);
+  void CloseWith(std::string message, Quota::Hold hold);
 
   // Keeps the call until its client is gone, and lets done() tell of that.
   void WatchClient();
-  // Keeps the call for one Write or Close, which may then come from any thread. Until then the
-  // poller's thread must start nothing on it.
-  void Lend();
+  // Keeps the call until Resume, which any thread may call, has led to OnResumed.
+  void Suspend();
+  void Resume();
+  bool suspended() const { return suspended_; }
 
-  // The message that came with the call or the last Read, in one piece and cut to `most` bytes; it
-  // lasts until the next Write or Close. Nothing if none came whole.
-  std::optional<std::string_view> TakeMessage(size_t most = std::string_view::npos);
-  std::string_view Header(std::string_view name) const;  // Empty if there is none.
+  // What the last Read brought, in one piece and cut to `most` bytes. It lasts until the next
+  // operation. Nothing if no message came whole.
+  std::optional<Message> TakeMessage(size_t most = std::string_view::npos);
+  const Arrival& arrival() const { return *arrival_; }
 
   // Any thread may ask these.
   bool done() const { return done_.load(std::memory_order_relaxed); }
   bool DeadlineIsWithin(int milliseconds) const;
 
-  const RawService::Method& method() const { return method_; }
-
  private:
-  enum class Step { kStarted, kRead, kWritten, kClosed, kDone };
+  friend class Poller;
+  class Batch;
 
-  struct Event final : Poller::Event {
-    Event(Call* owner, Step what) : call(owner), step(what) {}
-    void Handle(bool ok) override { call->Handle(step, ok); }
+  enum class Step { kRead, kWritten, kClosed, kDone, kResumed };
 
+  // The tag of an operation.
+  struct Event {
     Call* call;
     Step step;
   };
@@ -74,33 +101,34 @@ class Call : public Poller::Client {
     void operator()(grpc_byte_buffer* buffer) const { grpc_byte_buffer_destroy(buffer); }
   };
 
-  class Batch;
-
   void Handle(Step step, bool ok);
+  // Cancels the call at its deadline, or once its client has kept it waiting for `patience`.
+  void CheckClient(Clock::time_point now, Clock::duration patience);
+
   void* Expect(Step step);
-  Batch Sending(std::optional<std::string> message);
+  Batch Sending();
+  void AddMessage(Batch& batch, std::string message, Quota::Hold hold);
+  void End(Batch batch, const absl::Status& status);
 
-  const RawService::Method& method_;
-  std::array<Event, 5> events_ = {{{this, Step::kStarted},
-                                   {this, Step::kRead},
-                                   {this, Step::kWritten},
-                                   {this, Step::kClosed},
-                                   {this, Step::kDone}}};
-  int expected_ = 0;
-  bool lent_ = false;
-  bool watching_ = false;
-  bool headers_sent_ = false;
-  std::atomic<bool> done_ = false;
-
-  // gRPC fills these in.
-  grpc_call* call_ = nullptr;
-  gpr_timespec deadline_{};
-  grpc_metadata_array headers_{};
+  const std::unique_ptr<Arrival> arrival_;
+  std::list<std::unique_ptr<Call>>::iterator place_;  // In its poller's list.
+  std::array<Event, 5> events_{{{this, Step::kRead},
+                                {this, Step::kWritten},
+                                {this, Step::kClosed},
+                                {this, Step::kDone},
+                                {this, Step::kResumed}}};
+  int expected_ = 0;  // Events that are yet to come.
+  bool waits_for_client_ = false;
+  std::optional<Clock::time_point> seen_waiting_;  // When CheckClient first saw this wait.
   grpc_byte_buffer* received_ = nullptr;
-  int cancelled_ = 0;
-
   grpc::Slice taken_;
   std::unique_ptr<grpc_byte_buffer, DestroyBuffer> sent_;
+  bool headers_sent_ = false;
+  bool watching_ = false;
+  bool suspended_ = false;
+  int cancelled_ = 0;
+  std::atomic<bool> done_ = false;
+  std::atomic<bool> resumed_ = false;  // Orders what the other thread wrote before OnResumed.
 };
 
 }  // namespace deadeye::server

@@ -5,17 +5,22 @@
 #include <deque>
 #include <limits>
 #include <memory>
+#include <thread>
 #include <utility>
 #include <vector>
 
 #include "grpc/grpc.h"
-#include "grpcpp/ext/proto_server_reflection_plugin.h"
+#include "grpcpp/generic/async_generic_service.h"
 #include "grpcpp/resource_quota.h"
 #include "grpcpp/security/server_credentials.h"
 #include "grpcpp/server.h"
 #include "grpcpp/server_builder.h"
 #include "server/grpc/aim_service.h"
+#include "server/grpc/clients.h"
 #include "server/grpc/health_service.h"
+#include "server/grpc/listener.h"
+#include "server/grpc/poller.h"
+#include "server/grpc/reflection.h"
 
 namespace deadeye::server {
 namespace {
@@ -27,8 +32,13 @@ constexpr absl::Duration kShortestClientPing = absl::Seconds(1);
 constexpr absl::Duration kPingInterval = absl::Minutes(1);
 constexpr absl::Duration kPingTimeout = absl::Seconds(20);
 constexpr absl::Duration kHandshakeTimeout = absl::Seconds(20);
-// Reflection is synchronous: each of its streams holds a thread.
-constexpr int kMaxReflectionThreads = 64;
+// Reflection is synchronous: each of its streams holds a thread, and copies of its last request.
+constexpr int kMaxReflectionThreads = 8;
+// What a stream may send ahead of being read. Left alone, gRPC lets that grow to many megabytes.
+constexpr int kStreamWindowBytes = 256 << 10;
+// At the end: for the pollers to take the calls that gRPC has read, and for GOAWAY to arrive.
+constexpr std::chrono::milliseconds kSettlingTime{2};
+constexpr std::chrono::milliseconds kGoodbyeTime{100};
 
 // gRPC takes the largest int as for ever.
 int Milliseconds(absl::Duration duration) {
@@ -54,16 +64,21 @@ absl::Duration MaxConnectionAge(const Options& options, const Address& address) 
 
 void Configure(grpc::ServerBuilder& builder, const Options& options, const Address& address) {
   builder.SetMaxReceiveMessageSize(static_cast<int>(options.limits.max_request_bytes));
-  builder.SetResourceQuota(grpc::ResourceQuota()
-                               .Resize(options.max_buffered_bytes)
-                               .SetMaxThreads(kMaxReflectionThreads));
+  // Only gRPC knows of messages that are still arriving. Past this it cancels calls.
+  constexpr int64_t kLeastArrivingBytes = 32 << 20;
+  const int64_t arriving = std::max(
+      {options.max_buffered_bytes / 2, kLeastArrivingBytes, 2 * options.limits.max_request_bytes});
+  builder.SetResourceQuota(
+      grpc::ResourceQuota().Resize(arriving).SetMaxThreads(kMaxReflectionThreads));
   const std::pair<const char*, int> arguments[] = {
-      {GRPC_ARG_ALLOW_REUSEPORT, 0},  // Or two servers share a port without a word.
-      // Each of these costs every call something. Long calls watch their own deadlines, and
-      // responses are never compressed.
+      // Each of these three costs every call something. The pollers watch deadlines, and responses
+      // are never compressed.
       {GRPC_ARG_ENABLE_CHANNELZ, 0},
       {"grpc.enable_deadline_checking", 0},
       {GRPC_ARG_ENABLE_PER_MESSAGE_COMPRESSION, 0},
+      {GRPC_ARG_ENABLE_PER_MESSAGE_DECOMPRESSION, 0},  // gRPC would inflate without a limit.
+      {GRPC_ARG_HTTP2_BDP_PROBE, 0},
+      {GRPC_ARG_HTTP2_STREAM_LOOKAHEAD_BYTES, kStreamWindowBytes},
       {GRPC_ARG_MAX_CONCURRENT_STREAMS, options.max_calls_per_connection},
       // With no end to the grace, an old connection's streams run on; only new calls move.
       {GRPC_ARG_MAX_CONNECTION_AGE_MS, Milliseconds(MaxConnectionAge(options, address))},
@@ -77,66 +92,100 @@ void Configure(grpc::ServerBuilder& builder, const Options& options, const Addre
   for (const auto& [name, value] : arguments) builder.AddChannelArgument(name, value);
 }
 
+class UnknownCall final : public Call {
+ public:
+  using Call::Call;
+
+ private:
+  void OnStarted() override { Close(absl::UnimplementedError("the server has no such method")); }
+};
+
 class GrpcTransport final : public Transport {
  public:
-  explicit GrpcTransport(const Address& address) : address_(address) {}
+  GrpcTransport(Runtime& runtime, const Address& address)
+      : runtime_(runtime), address_(address), clients_(runtime.dispatcher) {}
 
+  // Shutdown sends a GOAWAY that blames nobody, but answers the calls that cross it with CANCELLED,
+  // which clients do not retry. Left unread, they fail with the connection, as UNAVAILABLE.
   ~GrpcTransport() override {
+    if (listener_) {
+      listener_->StopHearing();
+      address_.RemoveSocketFile();
+      std::this_thread::sleep_for(kSettlingTime);
+    }
     if (server_ == nullptr) return;
-    // Shutdown alone answers the calls that are on their way with CANCELLED, which clients do not
-    // retry. Closing the connections first makes it UNAVAILABLE.
-    grpc_server_cancel_all_calls(server_->c_server());
-    server_->Shutdown(std::chrono::system_clock::now());
+    const std::jthread closer([this] {
+      std::this_thread::sleep_for(kGoodbyeTime);
+      listener_.reset();
+    });
+    server_->Shutdown();
     for (Poller& poller : pollers_) poller.Join();
-    server_.reset();
-    address_.RemoveSocketFile();
   }
 
-  absl::Status Start(Runtime& runtime) {
-    // gRPC would not say why it cannot bind, and would take over another server's socket file.
-    if (absl::Status free = address_.CheckFree(); !free.ok()) return free;
+  absl::Status Start() {
+    const absl::StatusOr<int> socket = address_.Listen();
+    if (!socket.ok()) return socket.status();
 
-    grpc::reflection::InitProtoReflectionServerBuilderPlugin();
     grpc::ServerBuilder builder;
-    Configure(builder, runtime.options, address_);
-    int port = 0;
-    builder.AddListeningPort(address_.ToString(), Credentials(runtime.security.tls()), &port);
-    builder.RegisterService(&aim_).RegisterService(&health_);
-    std::vector<std::unique_ptr<grpc::ServerCompletionQueue>> queues(runtime.options.threads);
+    Configure(builder, runtime_.options, address_);
+    acceptor_ = builder.experimental().AddExternalConnectionAcceptor(
+        grpc::ServerBuilder::experimental_type::ExternalConnectionType::FROM_FD,
+        Credentials(runtime_.security.tls()));
+    builder.RegisterAsyncGenericService(&unclaimed_);
+    AddReflection(builder, {std::string(kAimServiceName), std::string(kHealthServiceName)});
+    std::vector<std::unique_ptr<grpc::ServerCompletionQueue>> queues(runtime_.options.threads);
     for (auto& queue : queues) queue = builder.AddCompletionQueue();
     server_ = builder.BuildAndStart();
     if (server_ == nullptr) {
-      return absl::UnavailableError("gRPC cannot listen there; --log_level=debug shows why");
+      return absl::UnavailableError("gRPC cannot start; --log_level=debug shows why");
     }
-    address_.SetPort(port);
     for (auto& queue : queues) {
-      Poller& poller = pollers_.emplace_back(runtime, *server_, std::move(queue));
-      aim_.ServeOn(poller);
-      health_.ServeOn(poller);
-      poller.Start();
+      pollers_.emplace_back(runtime_, server_->c_server(), std::move(queue),
+                            [this](auto arrival) { return Route(std::move(arrival)); });
     }
+    listener_.emplace(
+        *socket, runtime_.options.max_grpc_connections, [this, from = *socket](int fd) {
+          grpc::experimental::ExternalConnectionAcceptor::NewConnectionParameters connection{from,
+                                                                                             fd};
+          acceptor_->HandleNewConnection(&connection);
+        });
     return absl::OkStatus();
   }
 
   const Address& address() const override { return address_; }
 
-  void AnnounceShutdown() override {
-    for (Poller& poller : pollers_) poller.AnnounceShutdown();
+ private:
+  std::unique_ptr<Call> Route(std::unique_ptr<Arrival> arrival) {
+    const std::string_view path = arrival->path();  // /SERVICE/METHOD
+    const size_t method = path.rfind('/') + 1;
+    const std::string_view service = method > 1 ? path.substr(1, method - 2) : "";
+    std::shared_ptr<Client> client = clients_.Of(arrival->call);
+    std::unique_ptr<Call> call;
+    if (service == kAimServiceName) {
+      call = aim_.NewCall(path.substr(method), arrival, std::move(client));
+    } else if (service == kHealthServiceName) {
+      call = health_.NewCall(path.substr(method), arrival, std::move(client));
+    }
+    return call ? std::move(call) : std::make_unique<UnknownCall>(std::move(arrival));
   }
 
- private:
+  Runtime& runtime_;
   Address address_;
-  AimService aim_;
-  HealthService health_;
+  Clients clients_;
+  AimService aim_{runtime_};
+  HealthService health_{runtime_};
+  grpc::AsyncGenericService unclaimed_;  // With it, gRPC leaves every other call to the pollers.
   std::deque<Poller> pollers_;
+  std::unique_ptr<grpc::experimental::ExternalConnectionAcceptor> acceptor_;
   std::unique_ptr<grpc::Server> server_;
+  std::optional<Listener> listener_;
 };
 
 }  // namespace
 
 absl::StatusOr<std::unique_ptr<Transport>> StartGrpc(Runtime& runtime, const Address& address) {
-  auto transport = std::make_unique<GrpcTransport>(address);
-  if (absl::Status started = transport->Start(runtime); !started.ok()) return started;
+  auto transport = std::make_unique<GrpcTransport>(runtime, address);
+  if (absl::Status started = transport->Start(); !started.ok()) return started;
   return transport;
 }
 

@@ -2,29 +2,23 @@
 
 #include <optional>
 #include <string>
-#include <string_view>
+#include <utility>
 
 #include "grpc/health/v1/health.pb.h"
-#include "server/grpc/call.h"
+#include "server/grpc/aim_service.h"
+#include "server/runtime/inflate.h"
 
 namespace deadeye::server {
 namespace {
 
 using Response = grpc::health::v1::HealthCheckResponse;
 
-constexpr char kHealthServiceName[] = "grpc.health.v1.Health";
-constexpr int kCheck = 0;
-constexpr int kWatch = 1;
 constexpr size_t kMaxRequestBytes = 1'024;  // Anyone may ask, so copy and parse little.
 
-bool AsksAboutThisServer(std::string_view message) {
+bool AsksAboutThisServer(const std::string& message) {
   grpc::health::v1::HealthCheckRequest request;
-  return message.size() <= kMaxRequestBytes && request.ParseFromString(std::string(message)) &&
+  return message.size() <= kMaxRequestBytes && request.ParseFromString(message) &&
          (request.service().empty() || request.service() == kAimServiceName);
-}
-
-Response::ServingStatus StatusOf(const Runtime& runtime) {
-  return runtime.lifecycle.stopping() ? Response::NOT_SERVING : Response::SERVING;
 }
 
 std::string ToResponse(Response::ServingStatus status) {
@@ -33,36 +27,88 @@ std::string ToResponse(Response::ServingStatus status) {
   return response.SerializeAsString();
 }
 
-class CheckCall final : public Call {
+}  // namespace
+
+class HealthService::HealthCall : public Call {
  public:
-  CheckCall(Poller& poller, const RawService::Method& method) : Call(poller, method) {}
+  HealthCall(HealthService& service, std::unique_ptr<Arrival> arrival,
+             std::shared_ptr<Client> client)
+      : Call(std::move(arrival)), service_(service), client_(std::move(client)) {}
+
+ protected:
+  virtual void OnRequest(const std::string& request) = 0;
+
+  Response::ServingStatus Status() const {
+    return service_.runtime_.lifecycle.stopping() ? Response::NOT_SERVING : Response::SERVING;
+  }
+
+  HealthService& service_;
+  const std::shared_ptr<Client> client_;
+  Quota::Hold hold_{{client_, &client_->messages}};
 
  private:
-  void OnStarted() override {
-    new CheckCall(poller(), method());
-    const std::optional<std::string_view> message = TakeMessage(kMaxRequestBytes + 1);
+  void OnStarted() final {
+    const absl::Status room = hold_.Resize(kCallBytes);
+    room.ok() ? Read() : Close(room);
+  }
+
+  void OnRead(bool /*ok*/) final {
+    const std::optional<Message> message = TakeMessage(kMaxRequestBytes + 1);
     if (!message) return Close(NoMessageError());
-    if (!AsksAboutThisServer(*message)) {
+    const absl::StatusOr<std::string> request = message->compressed
+                                                    ? Inflate(message->bytes, kMaxRequestBytes)
+                                                    : std::string(message->bytes);
+    request.ok() ? OnRequest(*request) : Close(request.status());
+  }
+};
+
+class HealthService::CheckCall final : public HealthCall {
+ public:
+  using HealthCall::HealthCall;
+
+ private:
+  void OnRequest(const std::string& request) override {
+    if (!AsksAboutThisServer(request)) {
       return Close(absl::NotFoundError("service: is not known here"));
     }
-    Close(absl::OkStatus(), ToResponse(StatusOf(runtime())));
+    CloseWith(ToResponse(Status()), std::move(hold_));
+  }
+};
+
+class HealthService::ListCall final : public HealthCall {
+ public:
+  using HealthCall::HealthCall;
+
+ private:
+  void OnRequest(const std::string& /*request*/) override {
+    grpc::health::v1::HealthListResponse list;
+    for (const std::string_view name : {std::string_view(), kAimServiceName}) {
+      (*list.mutable_statuses())[std::string(name)].set_status(Status());
+    }
+    CloseWith(list.SerializeAsString(), std::move(hold_));
   }
 };
 
 // Reports each change, until the client cancels or the connection closes.
-class WatchCall final : public Call {
+class HealthService::WatchCall final : public HealthCall {
  public:
-  WatchCall(Poller& poller, const RawService::Method& method) : Call(poller, method) {}
+  using HealthCall::HealthCall;
+
+  ~WatchCall() override {
+    if (counted_ && --client_->health_watches > 0) --service_.further_watches_;
+  }
 
  private:
-  void OnStarted() override {
-    new WatchCall(poller(), method());
-    const std::optional<std::string_view> message = TakeMessage(kMaxRequestBytes + 1);
-    if (!message) return Close(NoMessageError());
-    known_ = AsksAboutThisServer(*message);
+  void OnRequest(const std::string& request) override {
+    // A client that balances by health cannot call at all without its one watch.
+    counted_ = true;
+    const int limit = service_.runtime_.options.max_open_streams;
+    if (++client_->health_watches > 1 && ++service_.further_watches_ > limit) {
+      return Close(OverloadedError("max_open_streams", limit));
+    }
+    known_ = AsksAboutThisServer(request);
     WatchClient();
-    SubscribeToShutdown();
-    Report();
+    OnWritten(/*ok=*/true);
   }
 
   void OnWritten(bool ok) override {
@@ -73,28 +119,31 @@ class WatchCall final : public Call {
   void OnShutdown() override { Report(); }
 
   void Report() {
-    const auto status = known_ ? StatusOf(runtime()) : Response::SERVICE_UNKNOWN;
+    const auto status = known_ ? Status() : Response::SERVICE_UNKNOWN;
     if (!can_write_ || status == reported_) return;
     can_write_ = false;
     reported_ = status;
-    Write(ToResponse(status));
+    Write(ToResponse(status), Quota::Hold({client_, &client_->messages}));
+    hold_.Clear();  // From here on the count of watches bounds it.
   }
 
   Response::ServingStatus reported_ = Response::UNKNOWN;
+  bool counted_ = false;
   bool known_ = false;
-  bool can_write_ = true;
+  bool can_write_ = false;
 };
 
-}  // namespace
-
-HealthService::HealthService() {
-  Add(kHealthServiceName, "Check", Method::NORMAL_RPC);
-  Add(kHealthServiceName, "Watch", Method::SERVER_STREAMING);
-}
-
-void HealthService::ServeOn(Poller& poller) {
-  new CheckCall(poller, method(kCheck));
-  new WatchCall(poller, method(kWatch));
+std::unique_ptr<Call> HealthService::NewCall(std::string_view method,
+                                             std::unique_ptr<Arrival>& arrival,
+                                             std::shared_ptr<Client> client) {
+  if (method == "Check") {
+    return std::make_unique<CheckCall>(*this, std::move(arrival), std::move(client));
+  }
+  if (method == "List") {
+    return std::make_unique<ListCall>(*this, std::move(arrival), std::move(client));
+  }
+  if (method != "Watch") return nullptr;
+  return std::make_unique<WatchCall>(*this, std::move(arrival), std::move(client));
 }
 
 }  // namespace deadeye::server

@@ -1,18 +1,34 @@
 #pragma once
 
-#include "server/grpc/poller.h"
-#include "server/grpc/raw_service.h"
+#include <atomic>
+#include <memory>
+#include <string_view>
+
+#include "server/grpc/call.h"
+#include "server/runtime/runtime.h"
 
 namespace deadeye::server {
 
-// grpc.health.v1.Health, for the whole server ("") and for the aim service. gRPC's own runs on
-// callback threads, which stall after idling and would say SERVING even with every poller stuck.
-class HealthService : public RawService {
- public:
-  HealthService();
+inline constexpr std::string_view kHealthServiceName = "grpc.health.v1.Health";
 
-  // Lets `poller` take calls, from now until the server shuts down.
-  void ServeOn(Poller& poller);
+// grpc.health.v1.Health, for the whole server ("") and for the aim service. gRPC's own takes twice
+// the CPU for a check, admits any number of watches, and would say SERVING with every poller stuck.
+class HealthService {
+ public:
+  explicit HealthService(const Runtime& runtime) : runtime_(runtime) {}
+
+  // Takes `arrival`, unless the service has no such method: then it is null.
+  std::unique_ptr<Call> NewCall(std::string_view method, std::unique_ptr<Arrival>& arrival,
+                                std::shared_ptr<Client> client);
+
+ private:
+  class HealthCall;
+  class CheckCall;
+  class ListCall;
+  class WatchCall;
+
+  const Runtime& runtime_;
+  std::atomic<int> further_watches_ = 0;  // Past each connection's first.
 };
 
 }  // namespace deadeye::server

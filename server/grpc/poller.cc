@@ -2,37 +2,75 @@
 
 #include <utility>
 
+#include "server/runtime/cores.h"
+
 namespace deadeye::server {
+namespace {
 
-Poller::Client::~Client() {
-  if (subscribed_) poller_.subscribers_.erase(this);
-  // Each call starts its successor, so none is left only when the server has shut down. Closing
-  // the queue any sooner would abort a call that still has an operation to start.
-  if (--poller_.clients_ == 0) poller_.queue_->Shutdown();
-}
+constexpr int kSweepMilliseconds = 50;
+// gRPC reads its sockets only when the queue is empty. A pause after this many new calls lets it,
+// so that one client's flood holds another's tick for less than a millisecond.
+constexpr int kMostArrivalsInARow = 16;
 
-void Poller::Client::SubscribeToShutdown() {
-  subscribed_ = true;
-  poller_.subscribers_.insert(this);
-}
+}  // namespace
 
-Poller::Poller(Runtime& runtime, grpc::Server& server,
-               std::unique_ptr<grpc::ServerCompletionQueue> queue)
-    : runtime_(runtime), server_(server.c_server()), queue_(std::move(queue)) {}
-
-void Poller::AnnounceShutdown() {
-  shutdown_alarm_.Set(queue_.get(), gpr_now(GPR_CLOCK_MONOTONIC), &shutdown_alarm_);
+Poller::Poller(const Runtime& runtime, grpc_server* server,
+               std::unique_ptr<grpc::ServerCompletionQueue> queue, Router router)
+    : runtime_(runtime), server_(server), queue_(std::move(queue)), router_(std::move(router)) {
+  Listen();
+  thread_ = std::thread(&Poller::Run, this);
 }
 
 void Poller::Run() {
-  void* tag = nullptr;
-  bool ok = false;
-  while (queue_->Next(&tag, &ok)) {
-    if (tag == &shutdown_alarm_) {
-      for (Client* const client : subscribers_) client->OnShutdown();
+  AskForPromptTurns();
+  Clock::time_point next_sweep;
+  while (server_is_up_ || !calls_.empty()) {
+    const bool pausing = server_is_up_ && next_ == nullptr;
+    const grpc_event event = grpc_completion_queue_next(
+        queue_->cq(), gpr_time_from_millis(pausing ? 0 : kSweepMilliseconds, GPR_TIMESPAN),
+        nullptr);
+    if (event.type == GRPC_QUEUE_TIMEOUT) {
+      if (pausing) Listen();
+    } else if (event.tag == this) {
+      OnArrival(event.success != 0);
     } else {
-      static_cast<Event*>(tag)->Handle(ok);
+      const auto [call, step] = *static_cast<Call::Event*>(event.tag);
+      call->Handle(step, event.success != 0);
+      if (call->expected_ == 0) calls_.erase(call->place_);
     }
+    if (const Clock::time_point now = Clock::now(); now >= next_sweep) {
+      next_sweep = now + std::chrono::milliseconds(kSweepMilliseconds);
+      Sweep(now);
+    }
+  }
+  queue_->Shutdown();
+  while (
+      grpc_completion_queue_next(queue_->cq(), gpr_inf_future(GPR_CLOCK_MONOTONIC), nullptr).type !=
+      GRPC_QUEUE_SHUTDOWN) {
+  }
+}
+
+void Poller::Listen() {
+  next_ = std::make_unique<Arrival>();
+  CheckInTurn(grpc_server_request_call(server_, &next_->call, &next_->details, &next_->headers,
+                                       queue_->cq(), queue_->cq(), this));
+}
+
+void Poller::OnArrival(bool ok) {
+  server_is_up_ = ok;
+  if (!ok) return;
+  Call& call = *calls_.emplace_back(router_(std::move(next_)));
+  call.place_ = std::prev(calls_.end());
+  call.OnStarted();
+  if (++arrivals_in_a_row_ < kMostArrivalsInARow) return Listen();
+  arrivals_in_a_row_ = 0;
+}
+
+void Poller::Sweep(Clock::time_point now) {
+  const auto patience = absl::ToChronoNanoseconds(runtime_.options.grpc_timeout);
+  for (const std::unique_ptr<Call>& call : calls_) {
+    call->CheckClient(now, patience);
+    if (runtime_.lifecycle.stopping()) call->OnShutdown();
   }
 }
 

@@ -24,8 +24,10 @@ add_custom_command(
   VERBATIM)
 
 add_library(deadeye_http STATIC
-  connection.cc http_transport.cc playground.cc roster.cc routes.cc playground_html.inc)
+  connection.cc cors.cc http_transport.cc openapi.cc playground.cc roster.cc routes.cc
+  playground_html.inc)
 deadeye_target(deadeye_http)
 target_include_directories(deadeye_http SYSTEM
-  PRIVATE "${CMAKE_CURRENT_BINARY_DIR}" ${Boost_INCLUDE_DIRS})
-target_link_libraries(deadeye_http PUBLIC deadeye_runtime)
+  PRIVATE "${CMAKE_CURRENT_BINARY_DIR}" ${Boost_INCLUDE_DIRS} "${RAPIDJSON_INCLUDE_DIR}")
+target_compile_definitions(deadeye_http PRIVATE DEADEYE_VERSION="${PROJECT_VERSION}")
+target_link_libraries(deadeye_http PUBLIC deadeye_runtime PRIVATE deadeye_proto)

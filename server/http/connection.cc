@@ -2,6 +2,7 @@
 
 #include <poll.h>
 
+#include <algorithm>
 #include <array>
 #include <limits>
 #include <memory>
@@ -10,6 +11,7 @@
 #include <tuple>
 
 #include "absl/strings/str_cat.h"
+#include "absl/time/clock.h"
 #include "boost/asio/co_spawn.hpp"
 #include "boost/asio/dispatch.hpp"
 #include "boost/asio/redirect_error.hpp"
@@ -17,9 +19,11 @@
 #include "boost/asio/steady_timer.hpp"
 #include "boost/asio/use_awaitable.hpp"
 #include "boost/asio/write.hpp"
+#include "boost/beast/core/buffers_to_string.hpp"
 #include "boost/beast/core/flat_buffer.hpp"
 #include "boost/beast/http/parser.hpp"
 #include "boost/beast/http/string_body.hpp"
+#include "server/http/cors.h"
 #include "server/http/routes.h"
 #include "server/runtime/log.h"
 
@@ -46,18 +50,42 @@ constexpr short kPeerClosed = POLLHUP;
 
 std::string_view View(boost::beast::string_view text) { return {text.data(), text.size()}; }
 
-std::string FormatHead(const HttpResponse& response, bool keep_alive) {
-  std::string head = absl::StrCat(
-      "HTTP/1.1 ", response.status, " ",
-      std::string(View(http::obsolete_reason(static_cast<http::status>(response.status)))),
-      "\r\nContent-Type: ", std::string(response.content_type),
-      "\r\nContent-Length: ", response.body.size(),
-      "\r\nConnection: ", keep_alive ? "keep-alive" : "close",
-      "\r\nCache-Control: no-store\r\nX-Content-Type-Options: nosniff\r\n");
-  for (const auto& [name, value] : response.headers) {
-    head.append(name).append(": ").append(value).append("\r\n");
+boost::beast::string_view ForBeast(std::string_view text) { return {text.data(), text.size()}; }
+
+const std::string& HttpDate() {
+  thread_local int64_t second = 0;
+  thread_local std::string date;
+  const absl::Time now = absl::Now();
+  if (std::exchange(second, absl::ToUnixSeconds(now)) != absl::ToUnixSeconds(now)) {
+    date = absl::FormatTime("%a, %d %b %Y %H:%M:%S GMT", now, absl::UTCTimeZone());
   }
-  return head + "\r\n";
+  return date;
+}
+
+std::string FormatHead(const HttpResponse& response, bool keep_alive) {
+  constexpr unsigned kVersion = 11;
+  http::fields fields;
+  fields.set(http::field::date, HttpDate());
+  fields.set(http::field::content_type, ForBeast(response.content_type));
+  fields.set(http::field::content_length, std::to_string(response.body.size()));
+  fields.set(http::field::connection, keep_alive ? "keep-alive" : "close");
+  fields.set(http::field::cache_control, "no-store");
+  fields.set("X-Content-Type-Options", "nosniff");
+  for (const auto& [name, value] : response.headers) fields.set(ForBeast(name), ForBeast(value));
+  return boost::beast::buffers_to_string(
+      http::fields::writer(fields, kVersion, static_cast<unsigned>(response.status)).get());
+}
+
+// With any coding but `chunked` alone, the body cannot be read, nor the next request found.
+absl::Status CheckTransferCoding(const Parser& parser) {
+  const auto& message = parser.get();
+  const size_t count = message.count(http::field::transfer_encoding);
+  if (count == 0) return absl::OkStatus();
+  if (count == 1 && boost::beast::iequals(message[http::field::transfer_encoding], "chunked")) {
+    return absl::OkStatus();
+  }
+  return {parser.chunked() ? absl::StatusCode::kUnimplemented : absl::StatusCode::kInvalidArgument,
+          "Transfer-Encoding: must be chunked, or left out"};
 }
 
 // Beast parses what Read brings, rather than reading for itself, so that each byte is accounted for
@@ -67,7 +95,10 @@ class Connection final : public Job,
                          public std::enable_shared_from_this<Connection> {
  public:
   Connection(Socket socket, asio::ssl::context* tls, Runtime& runtime, Roster& roster)
-      : socket_(std::move(socket)), runtime_(runtime), roster_(roster) {
+      : Job(runtime.dispatcher.NewClient()),
+        socket_(std::move(socket)),
+        runtime_(runtime),
+        roster_(roster) {
     if (tls != nullptr) tls_.emplace(socket_, *tls);
   }
 
@@ -82,13 +113,15 @@ class Connection final : public Job,
     }
     for (bool keep_alive = true; keep_alive && !error_;) {
       Enter(Phase::kIdle, runtime_.options.http_idle_timeout);
-      if (input_.size() == 0) co_await Read();
+      while (!SkipBlankLines() && !error_) co_await Read();
       if (!error_) keep_alive = co_await Exchange();
     }
     if (!error_) co_await Linger();
   }
 
   bool WaitsForClient() const override { return phase_ != Phase::kWorking; }
+
+  Quota::Hold& memory() override { return hold(); }
 
   void Expel(const absl::Status& why) override {
     expelled_ = why;
@@ -135,6 +168,13 @@ class Connection final : public Job,
     });
   }
 
+  // Some clients end a body with a line break that they do not count. True if a request follows.
+  bool SkipBlankLines() {
+    const std::string_view text(static_cast<const char*>(input_.data().data()), input_.size());
+    input_.consume(std::min(text.find_first_not_of("\r\n"), text.size()));
+    return input_.size() > 0;
+  }
+
   awaitable<void> Read() {
     const auto space = input_.prepare(kReadBytes);
     if (tls_) {
@@ -161,31 +201,36 @@ class Connection final : public Job,
     parser.header_limit(kMaxHeaderBytes);
     // Receive checks the body's size, once it is known which RPC to count a refusal for.
     parser.body_limit(std::numeric_limits<std::uint64_t>::max());
-    const HttpResponse response = co_await Respond(parser, in_flight.after_shutdown());
+    HttpResponse response = co_await Respond(parser, in_flight.after_shutdown());
+    ShareWithOrigin(View(parser.get()[http::field::origin]), runtime_.options.cors_origins,
+                    response);
     std::string().swap(parser.get().body());
 
-    const bool keep_alive =
-        parser.is_done() && parser.keep_alive() && expelled_.ok() && !runtime_.lifecycle.stopping();
+    const bool keep_alive = parser.is_done() && parser.keep_alive() &&
+                            CheckTransferCoding(parser).ok() && expelled_.ok() &&
+                            !runtime_.lifecycle.stopping();
     const std::string head = FormatHead(response, keep_alive);
     std::string_view body = response.body;
     if (parser.is_header_done() && parser.get().method() == http::verb::head) body = {};
     Enter(Phase::kSending, expelled_.ok() ? runtime_.options.http_timeout : kFarewellTime);
-    roster_.SetBytes(*this, body.size());
+    roster_.SetBytes(*this, std::ssize(body));
     co_await Write(head, body);
-    roster_.SetBytes(*this, 0);
+    hold().Clear();
     co_return keep_alive;
   }
 
   awaitable<HttpResponse> Respond(Parser& parser, bool after_shutdown) {
     absl::Status status = co_await Receive(parser, &Parser::is_header_done);
     if (absl::IsResourceExhausted(status)) co_return ErrorResponse(status, /*status=*/431);
+    if (status.ok()) status = CheckTransferCoding(parser);
     if (!status.ok()) co_return ErrorResponse(status);
 
     const auto& message = parser.get();
     auto route = Route({.method = View(message.method_string()),
                         .target = View(message.target()),
                         .authorization = View(message[http::field::authorization]),
-                        .content_encoding = View(message[http::field::content_encoding])},
+                        .content_encoding = View(message[http::field::content_encoding]),
+                        .origin = View(message[http::field::origin])},
                        runtime_);
     if (auto* const response = std::get_if<HttpResponse>(&route)) co_return std::move(*response);
     const api::Rpc rpc = std::get<api::Rpc>(route);
@@ -225,7 +270,7 @@ class Connection final : public Job,
       if (problem && problem != http::error::need_more) {
         co_return absl::InvalidArgumentError("the request is not HTTP/1.1: " + problem.message());
       }
-      roster_.SetBytes(*this, parser.get().body().size());
+      roster_.SetBytes(*this, std::ssize(parser.get().body()));
       if (problem) co_await Read();
       if (!expelled_.ok()) co_return expelled_;
       if (error_) co_return absl::InvalidArgumentError("the request ended early");

@@ -12,6 +12,8 @@
 #include "boost/asio/io_context.hpp"
 #include "boost/asio/steady_timer.hpp"
 #include "server/http/connection.h"
+#include "server/http/openapi.h"
+#include "server/runtime/cores.h"
 
 namespace deadeye::server {
 namespace {
@@ -20,7 +22,7 @@ namespace asio = boost::asio;
 using boost::system::error_code;
 using Protocol = asio::generic::stream_protocol;
 
-// One thread moves every connection's bytes and answers small calls; workers take the others.
+// One thread moves every connection's bytes and workers read and print all JSON.
 class HttpTransport final : public Transport {
  public:
   HttpTransport(Runtime& runtime, const Address& address, int listener)
@@ -32,8 +34,12 @@ class HttpTransport final : public Transport {
       SSL_CTX_up_ref(tls->context.get());  // Asio takes over one reference.
       tls_.emplace(tls->context.get());
     }
+    OpenApiJson();  // It takes milliseconds, which no tick should wait for.
     Accept();
-    thread_ = std::thread([this] { io_.run(); });
+    thread_ = std::thread([this] {
+      AskForPromptTurns();
+      io_.run();
+    });
   }
 
   ~HttpTransport() override {

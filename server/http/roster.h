@@ -1,6 +1,6 @@
 #pragma once
 
-#include <cstddef>
+#include <cstdint>
 #include <list>
 
 #include "server/runtime/runtime.h"
@@ -19,6 +19,8 @@ class Roster {
     // False while it is the client that waits for the server.
     virtual bool WaitsForClient() const = 0;
 
+    virtual Quota::Hold& memory() = 0;
+
     // The member has been taken off the roster, and must soon close.
     virtual void Expel(const absl::Status& why) = 0;
 
@@ -27,25 +29,24 @@ class Roster {
 
     std::list<Member*>::iterator place_;
     bool listed_ = false;
-    size_t bytes_ = 0;
   };
 
   explicit Roster(Runtime& runtime) : runtime_(runtime) {}
 
   // Each of these may expel anyone, `member` included.
   void Add(Member& member);
-  void SetBytes(Member& member, size_t bytes);
+  void SetBytes(Member& member, int64_t bytes);
 
   // The member starts a new wait, and so becomes the last to be expelled.
   void Renew(Member& member);
   void Remove(Member& member);
 
  private:
-  bool ExpelOldest(size_t least_bytes, const char* limit);
+  bool ExpelOldest(int64_t least_bytes, const absl::Status& why);
+  void Expel(Member& member, const absl::Status& why);
 
   Runtime& runtime_;
   std::list<Member*> members_;  // The one that has waited longest is first.
-  size_t bytes_ = 0;
 };
 
 }  // namespace deadeye::server

@@ -3,6 +3,8 @@
 #include <optional>
 
 #include "absl/strings/str_cat.h"
+#include "server/http/cors.h"
+#include "server/http/openapi.h"
 #include "server/http/playground.h"
 
 namespace deadeye::server {
@@ -19,6 +21,8 @@ int HttpStatusOf(absl::StatusCode code) {
       return 400;
     case absl::StatusCode::kUnauthenticated:
       return 401;
+    case absl::StatusCode::kPermissionDenied:
+      return 403;
     case absl::StatusCode::kNotFound:
       return 404;
     case absl::StatusCode::kDeadlineExceeded:
@@ -44,7 +48,8 @@ HttpResponse WrongMethod(std::string_view allowed) {
 }
 
 HttpResponse NotFound() {
-  std::string message = "no such path; there are GET /, /healthz and /metrics, and POST";
+  std::string message =
+      "no such path; there are GET /, /healthz, /metrics and /openapi.json, and POST";
   for (int i = 0; i < api::kRpcCount; ++i) {
     const auto rpc = static_cast<api::Rpc>(i);
     if (rpc == api::Rpc::kStreamBatches) continue;
@@ -83,6 +88,7 @@ HttpResponse HealthPage(const RequestHead& /*head*/, Runtime& runtime) {
 HttpResponse MetricsPage(const RequestHead& head, Runtime& runtime) {
   const absl::Status status = runtime.security.Authenticate(head.authorization);
   if (!status.ok()) return ErrorResponse(status);
+  runtime.dispatcher.MeasureMemory();
   return {.content_type = "text/plain; version=0.0.4; charset=utf-8",
           .body = runtime.metrics.Render()};
 }
@@ -95,18 +101,36 @@ HttpResponse PlaygroundPage(const RequestHead& /*head*/, Runtime& /*runtime*/) {
           .headers = {{"Content-Security-Policy", *policy}, {"Referrer-Policy", "no-referrer"}}};
 }
 
+HttpResponse OpenApiPage(const RequestHead& /*head*/, Runtime& /*runtime*/) {
+  return {.body = OpenApiJson()};
+}
+
+// A target may also be a whole URL, as a client sends it to a proxy.
+std::string_view PathOf(std::string_view target) {
+  target = target.substr(0, target.find('?'));
+  const size_t scheme_end = target.find("://");
+  if (target.starts_with('/') || scheme_end == std::string_view::npos) return target;
+  const size_t path = target.find('/', scheme_end + 3);
+  return path == std::string_view::npos ? "/" : target.substr(path);
+}
+
 struct Page {
   std::string_view path;
   HttpResponse (*get)(const RequestHead&, Runtime&);
 };
 
-constexpr Page kPages[] = {
-    {"/", PlaygroundPage}, {"/healthz", HealthPage}, {"/metrics", MetricsPage}};
+constexpr Page kPages[] = {{"/", PlaygroundPage},
+                           {"/healthz", HealthPage},
+                           {"/metrics", MetricsPage},
+                           {"/openapi.json", OpenApiPage}};
 
 }  // namespace
 
 std::variant<api::Rpc, HttpResponse> Route(const RequestHead& head, Runtime& runtime) {
-  const std::string_view path = head.target.substr(0, head.target.find('?'));
+  if (head.method == "OPTIONS" && !head.origin.empty()) {
+    return Preflight(head, runtime.options.cors_origins);
+  }
+  const std::string_view path = PathOf(head.target);
   if (path.starts_with(kRpcPrefix)) {
     const std::optional<api::Rpc> rpc = api::FindRpc(path.substr(kRpcPrefix.size()));
     if (rpc) return RouteCall(*rpc, head, runtime);

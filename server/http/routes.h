@@ -18,6 +18,7 @@ struct RequestHead {
   std::string_view target;
   std::string_view authorization;
   std::string_view content_encoding;
+  std::string_view origin;
 };
 
 struct HttpResponse {

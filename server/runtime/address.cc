@@ -83,14 +83,6 @@ absl::StatusOr<int> Address::Listen() {
   return listener;
 }
 
-absl::Status Address::CheckFree() const {
-  const absl::StatusOr<int> listener = Address(*this).Listen();
-  if (!listener.ok()) return listener.status();
-  close(*listener);
-  RemoveSocketFile();
-  return absl::OkStatus();
-}
-
 bool Address::IsAbandonedSocketFile() const {
   struct stat file{};
   if (family() != AF_UNIX || stat(As<sockaddr_un>()->sun_path, &file) != 0 ||

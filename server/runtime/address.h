@@ -18,11 +18,7 @@ class Address {
   // socket file is replaced only if no server answers on it.
   absl::StatusOr<int> Listen();
 
-  // Whether Listen would work, for a library that binds the address itself.
-  absl::Status CheckFree() const;
-
   void RemoveSocketFile() const;
-  void SetPort(int port);
 
   // Whether only this machine can connect.
   bool IsLocal() const;
@@ -41,6 +37,7 @@ class Address {
     return reinterpret_cast<const T*>(&storage_);
   }
 
+  void SetPort(int port);
   bool IsAbandonedSocketFile() const;
 
   sockaddr_storage storage_{};

@@ -1,30 +1,53 @@
 #include "server/runtime/dispatcher.h"
 
+#include <algorithm>
 #include <exception>
 #include <limits>
 #include <string>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "server/api/guard.h"
+#include "server/runtime/cores.h"
+#include "server/runtime/inflate.h"
 #include "server/runtime/lifecycle.h"
 #include "server/runtime/log.h"
 
 namespace deadeye::server {
 namespace {
 
-struct Allowance {
-  size_t request_bytes;
-  int64_t steps;
-};
+using std::chrono::microseconds;
+using std::chrono::milliseconds;
 
-// About a millisecond. Steps do not count reading and printing, which are far slower as JSON.
-constexpr Allowance kInlineBinary = {.request_bytes = 128 << 10, .steps = 16'384};
-constexpr Allowance kInlineJson = {.request_bytes = 16 << 10, .steps = 4'096};
-// Some tens of milliseconds: more than a game can spend on a tick.
-constexpr int64_t kMediumSteps = 1 << 20;
+// By lane: about half a millisecond, and then more than a game can spend on a tick.
+constexpr std::array<int64_t, kLaneCount> kAllowedSteps = {8'192, 1 << 20,
+                                                           std::numeric_limits<int64_t>::max()};
+constexpr size_t kLightBinaryBytes = 128 << 10;
+constexpr size_t kLightJsonBytes = 64 << 10;
 
-const Allowance& InlineAllowance(const Request& request) {
-  return request.encoding == api::Encoding::kJson ? kInlineJson : kInlineBinary;
+// A client may have half of a transport's thread, in bursts of this, and far less for false starts.
+constexpr Clock::duration kInlineBurst = microseconds(250);
+constexpr int kInlineCostFactor = 2;
+constexpr int kFalseStartCostFactor = 50;
+// An attempt that took longer had lost its core, which is not the client's doing.
+constexpr Clock::duration kLongestInlineCost = milliseconds(1);
+
+// A call whose time budget ends within this stays in the medium lane: a new start would lose much.
+constexpr Clock::duration kShortTimeBudget = milliseconds(250);
+constexpr Clock::duration kTendingInterval = milliseconds(100);
+
+int64_t BytesOf(const api::Progress& progress) {
+  int64_t bytes = 0;
+  for (const std::string& answer : progress.answers) {
+    bytes += static_cast<int64_t>(sizeof(std::string) + answer.size());
+  }
+  return bytes;
+}
+
+// A stream outlives the refusal of one message.
+absl::StatusOr<api::Reply> Refusal(const Request& request, const absl::Status& status) {
+  if (request.stream == nullptr || request.compressed) return status;
+  return api::RefuseTick(request.bytes, status);
 }
 
 }  // namespace
@@ -33,77 +56,162 @@ Dispatcher::Dispatcher(const Options& options, Metrics& metrics)
     : service_(options.limits),
       options_(options),
       metrics_(metrics),
-      medium_workers_(options.threads, [this](Job& job) { Work(job, Lane::kMedium); }),
-      long_workers_(options.threads, [this](Job& job) { Work(job, Lane::kLong); }) {}
+      messages_(std::make_shared<Quota>("max_buffered_bytes", options.max_buffered_bytes)),
+      worlds_(std::make_shared<Quota>("max_stream_world_bytes", options.max_stream_world_bytes)),
+      // The light queue is bounded by the memory that its calls hold.
+      pools_{NewPool(Lane::kLight, std::numeric_limits<size_t>::max()),
+             NewPool(Lane::kMedium, options.max_queued_calls),
+             NewPool(Lane::kLong, options.max_queued_calls)},
+      tender_(&Dispatcher::KeepTendingQueues, this) {}
+
+WorkerPool Dispatcher::NewPool(Lane lane, size_t max_waiting) {
+  return {lane, options_.threads, max_waiting, [this, lane](Job& job) { Work(job, lane); }};
+}
 
 void Dispatcher::Run(Job& job, const Request& request) {
   job.request_ = request;
-  job.start_ = std::chrono::steady_clock::now();
+  job.progress_ = {};
+  if (const absl::Status room = job.hold_.Resize(kCallBytes + std::ssize(request.bytes));
+      !room.ok()) {
+    return Finish(job, Refusal(request, room));
+  }
+  const bool binary = request.encoding == api::Encoding::kBinary;
   // A stream's ticks are much alike, so one long tick saves the next its false start.
   const bool known_long = request.stream != nullptr && job.expect_long_;
-  if (!known_long && request.bytes.size() <= InlineAllowance(request).request_bytes) {
-    if (auto reply = Attempt(job, Lane::kInline)) return Finish(job, *std::move(reply));
+  bool light =
+      !known_long && request.bytes.size() <= (binary ? kLightBinaryBytes : kLightJsonBytes);
+  if (light && binary && job.client_->inline_after.load() <= job.progress_.start) {
+    if (auto reply = AttemptInline(job)) return Finish(job, *std::move(reply));
+    light = false;
   }
-  if (request.after_shutdown) return Finish(job, ShuttingDownError());
   metrics_.Add(Metrics::Gauge::kWorkerCalls, 1);
   job.WillWait();
-  Enqueue(job, Lane::kMedium);
+  Enqueue(job, light ? Lane::kLight : Lane::kMedium);
+}
+
+std::optional<Dispatcher::Result> Dispatcher::AttemptInline(Job& job) {
+  std::optional<Result> reply = Attempt(job, Lane::kLight);
+  const Clock::time_point start = job.progress_.start;
+  const Clock::duration cost = std::min(Clock::now() - start, kLongestInlineCost);
+  std::atomic<Clock::time_point>& after = job.client_->inline_after;
+  after = std::max(after.load(), start - kInlineCostFactor * kInlineBurst) +
+          cost * (reply ? kInlineCostFactor : kFalseStartCostFactor);
+  return reply;
+}
+
+void Dispatcher::MeasureMemory() {
+  metrics_.Set(Metrics::Gauge::kBufferedBytes, messages_->held());
+  metrics_.Set(Metrics::Gauge::kStreamWorldBytes, worlds_->held());
 }
 
 void Dispatcher::Stop() {
-  stopped_ = true;
-  medium_workers_.Stop();
-  long_workers_.Stop();
+  {
+    const std::lock_guard lock(tender_mutex_);
+    if (stopped_.exchange(true)) return;
+  }
+  tender_wanted_.notify_one();
+  tender_.join();
+  for (WorkerPool& pool : pools_) pool.Stop();
 }
 
 void Dispatcher::Enqueue(Job& job, Lane lane) {
-  WorkerPool& workers = lane == Lane::kMedium ? medium_workers_ : long_workers_;
-  // A stream has one message here at a time, so it is held back rather than shed.
-  const size_t max_waiting =
-      options_.max_queued_calls +
-      (job.request_.stream != nullptr ? static_cast<size_t>(options_.max_open_streams) : 0);
-  if (workers.Submit(job, max_waiting)) return;
-  for (Job* const abandoned : workers.TakeAbandoned()) Release(*abandoned, abandoned->Abandoned());
-  if (workers.Submit(job, max_waiting)) return;
-  if (stopped_) return Release(job, ShuttingDownError());
-  Release(job, absl::UnavailableError(absl::StrCat("the server is overloaded (max_queued_calls is ",
-                                                   options_.max_queued_calls,
-                                                   "): try again, or try another replica")));
+  const Request& request = job.request_;
+  if (request.after_shutdown && lane != Lane::kLight) return Release(job, ShuttingDownError());
+  const int64_t bytes = kCallBytes + std::ssize(request.bytes) + BytesOf(job.progress_);
+  if (const absl::Status room = job.hold_.Resize(bytes); !room.ok()) {
+    return Release(job, Refusal(request, room));
+  }
+  const bool has_deadline = job.progress_.deadline.has_value();
+  Job* shed = PoolOf(lane).Submit(job);
+  if (shed != nullptr && !stopped_) {  // A caller that has gone may have left a place.
+    for (Job* gone : PoolOf(lane).TakeIf([](const Job& one) { return !one.Abandoned().ok(); })) {
+      Release(*gone, gone->Abandoned());
+    }
+    shed = PoolOf(lane).Submit(*shed);
+  }
+  if (shed != nullptr) {
+    Release(*shed, stopped_ ? ShuttingDownError()
+                            : OverloadedError("max_queued_calls", options_.max_queued_calls));
+  }
+  if (!has_deadline || lane == Lane::kLight) return;
+  const std::lock_guard lock(tender_mutex_);
+  deadlines_changed_ = true;
+  tender_wanted_.notify_one();
 }
 
 void Dispatcher::Work(Job& job, Lane lane) {
   if (const absl::Status reason = ReasonToStop(job); !reason.ok()) return Release(job, reason);
   if (auto reply = Attempt(job, lane)) return Release(job, *std::move(reply));
-  Enqueue(job, Lane::kLong);
+  Enqueue(job, lane == Lane::kLight ? Lane::kMedium : Lane::kLong);
 }
 
-void Dispatcher::Release(Job& job, absl::StatusOr<api::Reply> reply) {
+void Dispatcher::Release(Job& job, Result reply) {
   metrics_.Add(Metrics::Gauge::kWorkerCalls, -1);
   Finish(job, std::move(reply));
 }
 
-std::optional<absl::StatusOr<api::Reply>> Dispatcher::Attempt(Job& job, Lane lane) {
-  const Request& request = job.request_;
+// What is left to do for an abandoned job, or for one whose time budget has ended, is light.
+Clock::time_point Dispatcher::TendQueues() {
+  const Clock::time_point now = Clock::now();
+  Clock::time_point next = now + kTendingInterval;
+  for (const Lane lane : {Lane::kMedium, Lane::kLong}) {
+    for (Job* const job : PoolOf(lane).TakeIf([&](const Job& waiting) {
+           const auto due = waiting.progress_.deadline.value_or(Clock::time_point::max());
+           if (due > now) next = std::min(next, due);
+           return due <= now || !waiting.Abandoned().ok();
+         })) {
+      Enqueue(*job, Lane::kLight);
+    }
+  }
+  return next;
+}
+
+void Dispatcher::KeepTendingQueues() {
+  AskForPromptTurns();
+  while (!stopped_) {
+    const Clock::time_point next = TendQueues();
+    std::unique_lock lock(tender_mutex_);
+    tender_wanted_.wait_until(
+        lock, next, [this] { return std::exchange(deadlines_changed_, false) || stopped_; });
+  }
+}
+
+std::optional<Dispatcher::Result> Dispatcher::Attempt(Job& job, Lane lane) {
   struct {
     Job& job;
-    int64_t allowed;
+    Lane lane;
     int64_t spent = 0;
-  } run{job, lane == Lane::kInline   ? InlineAllowance(request).steps
-             : lane == Lane::kMedium ? kMediumSteps
-                                     : std::numeric_limits<int64_t>::max()};
+    bool outgrown = false;
+  } run{job, lane};
   // With two captures, std::function does not allocate.
   const Budget::Interrupt interrupt = [this, &run](int64_t steps) {
-    run.spent = steps;
-    return steps >= run.allowed ? absl::AbortedError("") : ReasonToStop(run.job);
+    run.spent = std::max(run.spent, steps);
+    if (steps >= kAllowedSteps[static_cast<int>(run.lane)]) {
+      const auto due = run.job.progress_.deadline.value_or(Clock::time_point::max());
+      run.outgrown |=
+          due > Clock::now() + (run.lane == Lane::kLight ? Clock::duration(0) : kShortTimeBudget);
+    }
+    return run.outgrown ? absl::AbortedError("") : ReasonToStop(run.job);
   };
 
   try {
-    absl::StatusOr<api::Reply> reply =
-        request.stream != nullptr
-            ? service_.Continue(*request.stream, request.bytes, interrupt)
-            : service_.Call(request.rpc, request.encoding, request.bytes, interrupt);
-    job.expect_long_ = run.spent >= InlineAllowance(request).steps;
-    if (run.spent >= run.allowed) return std::nullopt;
+    std::string_view bytes = job.request_.bytes;
+    absl::StatusOr<std::string> inflated = std::string();
+    if (job.request_.compressed) {
+      const auto limit = static_cast<size_t>(options_.limits.max_request_bytes);
+      // Only a job that has been read has a deadline.
+      const bool light = lane == Lane::kLight && !job.progress_.deadline;
+      const size_t most = light ? std::min(limit, kLightBinaryBytes) : limit;
+      inflated = Inflate(bytes, most);
+      if (!inflated.ok()) return inflated.status();
+      bytes = *inflated;
+      if (bytes.size() > limit) return api::CheckRequestSize(bytes.size(), options_.limits);
+      if (bytes.size() > most) return std::nullopt;
+    }
+    Result reply = Answer(job, bytes, interrupt);
+    if (run.outgrown) return std::nullopt;
+    // A tick with a time budget starts light, so that its cheap queries wait in no long queue.
+    job.expect_long_ = run.spent >= kAllowedSteps[0] && !job.progress_.deadline;
     return reply;
   } catch (const std::exception& error) {  // Out of memory, most likely. Others may yet fit.
     Log(Severity::kError, absl::StrCat("a call failed: ", error.what()));
@@ -111,12 +219,37 @@ std::optional<absl::StatusOr<api::Reply>> Dispatcher::Attempt(Job& job, Lane lan
   }
 }
 
+// The size of a reply or of a world is known only once it is made, so that is when it is counted.
+Dispatcher::Result Dispatcher::Answer(Job& job, std::string_view bytes,
+                                      const Budget::Interrupt& interrupt) {
+  const Request& request = job.request_;
+  const auto hold = [&](const api::Reply& reply) {
+    return job.hold_.Resize(kCallBytes + std::ssize(reply.body));
+  };
+  if (request.stream == nullptr) {
+    Result reply = service_.Call(request.rpc, request.encoding, bytes, interrupt, &job.progress_);
+    const absl::Status room = reply.ok() ? hold(*reply) : absl::OkStatus();
+    return room.ok() ? std::move(reply) : room;
+  }
+  api::StreamState next = request.stream->state;
+  Result reply = service_.Continue(next, bytes, interrupt, &job.progress_);
+  if (!reply.ok()) return reply;
+  absl::Status room = hold(*reply);
+  if (room.ok()) room = request.stream->hold.Resize(next.bytes);
+  if (!room.ok()) return api::RefuseTick(bytes, room);
+  request.stream->state = std::move(next);
+  return reply;
+}
+
 absl::Status Dispatcher::ReasonToStop(const Job& job) const {
   return stopped_ ? ShuttingDownError() : job.Abandoned();
 }
 
-void Dispatcher::Finish(Job& job, absl::StatusOr<api::Reply> reply) {
-  metrics_.CountLatency(job.request_.rpc, std::chrono::steady_clock::now() - job.start_);
+void Dispatcher::Finish(Job& job, Result reply) {
+  metrics_.CountLatency(job.request_.rpc, Clock::now() - job.progress_.start);
+  job.progress_.answers = std::vector<std::string>();
+  const int64_t bytes = kCallBytes + (reply.ok() ? std::ssize(reply->body) : 0);
+  job.hold_.Resize(std::min(bytes, job.hold_.bytes())).IgnoreError();  // Shrinking never fails.
   if (reply.ok()) metrics_.CountShots(*reply);
   Record(job.request_.rpc, reply.ok() ? reply->refusal : reply.status());
   job.Finish(std::move(reply));

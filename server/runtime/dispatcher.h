@@ -1,8 +1,13 @@
 #pragma once
 
+#include <array>
 #include <atomic>
+#include <condition_variable>
 #include <cstdint>
+#include <memory>
+#include <mutex>
 #include <optional>
+#include <thread>
 
 #include "server/api/service.h"
 #include "server/runtime/job.h"
@@ -14,13 +19,17 @@ namespace deadeye::server {
 
 // Decides where each call runs, so that none waits behind a much longer one.
 //
-// A call's cost is known only by running it. So it starts on the transport's own thread, which
-// saves a small call the cost of changing threads; when it outgrows a lane's allowance of steps, it
-// starts again in the next lane. Calls are pure functions, so only the allowance is lost.
+// A call's cost is known only by running it. So it starts in the light lane, and when it outgrows a
+// lane's allowance of steps, it starts again in the next. Calls are pure functions, so only the
+// allowance is lost. A light binary call is spared the change of threads, unless its client has had
+// its share of the transport's.
 class Dispatcher {
  public:
   Dispatcher(const Options& options, Metrics& metrics);
   ~Dispatcher() { Stop(); }
+
+  // For a new connection.
+  std::shared_ptr<Client> NewClient() const { return std::make_shared<Client>(messages_, worlds_); }
 
   // Finishes `job`, before returning if the call is small.
   void Run(Job& job, const Request& request);
@@ -28,29 +37,46 @@ class Dispatcher {
   // Counts and logs a call that a transport refuses itself.
   void Refuse(api::Rpc rpc, const absl::Status& status) { Record(rpc, status); }
 
+  // Sets the gauges of memory.
+  void MeasureMemory();
+
   // Fails the calls that workers still have, and all that need one from now on.
   void Stop();
 
  private:
-  enum class Lane { kInline, kMedium, kLong };
+  using Result = absl::StatusOr<api::Reply>;
 
+  WorkerPool NewPool(Lane lane, size_t max_waiting);
+  WorkerPool& PoolOf(Lane lane) { return pools_[static_cast<int>(lane)]; }
+
+  std::optional<Result> AttemptInline(Job& job);
   void Enqueue(Job& job, Lane lane);
   void Work(Job& job, Lane lane);
-  void Release(Job& job, absl::StatusOr<api::Reply> reply);  // Finish, after Enqueue.
+  void Release(Job& job, Result reply);  // Finish, after Enqueue.
 
-  // Empty if the call needs more steps than the lane allows.
-  std::optional<absl::StatusOr<api::Reply>> Attempt(Job& job, Lane lane);
+  // Takes out of the queues the jobs that must not wait on. Returns when the next one falls due.
+  Clock::time_point TendQueues();
+  void KeepTendingQueues();
+
+  // Empty if the call needs more than the lane allows.
+  std::optional<Result> Attempt(Job& job, Lane lane);
+  Result Answer(Job& job, std::string_view bytes, const Budget::Interrupt& interrupt);
 
   absl::Status ReasonToStop(const Job& job) const;
-  void Finish(Job& job, absl::StatusOr<api::Reply> reply);
+  void Finish(Job& job, Result reply);
   void Record(api::Rpc rpc, const absl::Status& status);
 
   const api::Service service_;
   const Options& options_;
   Metrics& metrics_;
+  const std::shared_ptr<Quota> messages_;
+  const std::shared_ptr<Quota> worlds_;
   std::atomic<bool> stopped_ = false;
-  WorkerPool medium_workers_;
-  WorkerPool long_workers_;
+  std::mutex tender_mutex_;
+  std::condition_variable tender_wanted_;
+  bool deadlines_changed_ = false;
+  std::array<WorkerPool, kLaneCount> pools_;
+  std::thread tender_;
 };
 
 }  // namespace deadeye::server

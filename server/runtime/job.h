@@ -1,26 +1,40 @@
 #pragma once
 
-#include <chrono>
+#include <memory>
 #include <string_view>
+#include <utility>
 
 #include "absl/status/statusor.h"
 #include "server/api/service.h"
+#include "server/runtime/client.h"
+#include "server/runtime/quota.h"
 
 namespace deadeye::server {
+
+// A stream's world, and the memory that it counts for.
+struct Stream {
+  explicit Stream(const std::shared_ptr<Client>& client) : hold({client, &client->worlds}) {}
+
+  api::StreamState state;
+  Quota::Hold hold;
+};
 
 // What a transport has received. Whatever it points to must last until the job is finished.
 struct Request {
   api::Rpc rpc = api::Rpc::kGetServerInfo;
   api::Encoding encoding = api::Encoding::kBinary;
   std::string_view bytes;
-  api::StreamState* stream = nullptr;  // Set for a message of StreamBatches.
-  bool after_shutdown = false;         // It began after the server was told to stop.
+  bool compressed = false;
+  Stream* stream = nullptr;     // Set for a message of StreamBatches.
+  bool after_shutdown = false;  // It began after the server was told to stop.
 };
 
 // A transport's end of a call. Once finished, it can take the next request of its stream or
 // connection.
 class Job {
  public:
+  explicit Job(std::shared_ptr<Client> client)
+      : client_(std::move(client)), hold_({client_, &client_->messages}) {}
   virtual ~Job() = default;
 
   // Why nobody waits for the answer any more, or OK. Asked often, from any thread, and never OK
@@ -30,14 +44,22 @@ class Job {
   // Called on the transport's thread, before a request is left to a worker.
   virtual void WillWait() {}
 
-  // Called once for each request, from any thread.
+  // Called once for each request, from any thread. hold() then counts the reply.
   virtual void Finish(absl::StatusOr<api::Reply> reply) = 0;
+
+  const std::shared_ptr<Client>& client() const { return client_; }
+
+  // Counts the request, and then its reply. The transport clears it when that has gone.
+  Quota::Hold& hold() { return hold_; }
 
  private:
   friend class Dispatcher;
+  friend class WorkerPool;
 
+  const std::shared_ptr<Client> client_;
+  Quota::Hold hold_;
   Request request_;
-  std::chrono::steady_clock::time_point start_;
+  api::Progress progress_;
   bool expect_long_ = false;
 };
 

@@ -43,10 +43,12 @@ struct Metrics::Series {
   std::array<prometheus::Histogram*, api::kRpcCount> latencies{};
   std::array<prometheus::Counter*, v1::Outcome_ARRAYSIZE> shots{};
   // In the order of Gauge.
-  std::array<prometheus::Gauge*, 3> gauges = {
+  std::array<prometheus::Gauge*, 5> gauges = {
       NewGauge("deadeye_open_streams", "Open StreamBatches calls."),
       NewGauge("deadeye_worker_calls", "Calls that run on a worker or wait for one."),
-      NewGauge("deadeye_http_connections", "Open HTTP connections.")};
+      NewGauge("deadeye_http_connections", "Open HTTP connections."),
+      NewGauge("deadeye_buffered_bytes", "Requests in hand, and answers that are not yet taken."),
+      NewGauge("deadeye_stream_world_bytes", "The worlds that streams hold.")};
 };
 
 Metrics::Metrics() : series_(std::make_unique<Series>()) {
@@ -94,6 +96,10 @@ void Metrics::CountShots(const api::Reply& reply) {
 
 void Metrics::Add(Gauge gauge, int change) {
   series_->gauges[static_cast<int>(gauge)]->Increment(change);
+}
+
+void Metrics::Set(Gauge gauge, int64_t value) {
+  series_->gauges[static_cast<int>(gauge)]->Set(static_cast<double>(value));
 }
 
 std::string Metrics::Render() const {

@@ -12,7 +12,13 @@ namespace deadeye::server {
 // What GET /metrics reports. Safe to share between threads.
 class Metrics {
  public:
-  enum class Gauge { kOpenStreams, kWorkerCalls, kHttpConnections };
+  enum class Gauge {
+    kOpenStreams,
+    kWorkerCalls,
+    kHttpConnections,
+    kBufferedBytes,
+    kStreamWorldBytes
+  };
 
   Metrics();
   ~Metrics();
@@ -21,6 +27,7 @@ class Metrics {
   void CountLatency(api::Rpc rpc, std::chrono::duration<double> latency);
   void CountShots(const api::Reply& reply);
   void Add(Gauge gauge, int change);
+  void Set(Gauge gauge, int64_t value);
 
   // In Prometheus's text format.
   std::string Render() const;

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <string>
+#include <vector>
 
 #include "absl/time/time.h"
 #include "server/api/limits.h"
@@ -17,6 +18,7 @@ struct Options {
   std::string tls_key;
   std::string tls_client_ca;
   std::string token_file;
+  std::vector<std::string> cors_origins;
 
   std::string log_format = "text";
   std::string log_level = "info";
@@ -25,10 +27,13 @@ struct Options {
   int max_queued_calls = 64;
   int max_open_streams = 1'024;
   int max_calls_per_connection = 256;
+  int max_grpc_connections = 2'048;
   int max_http_connections = 1'024;
-  int64_t max_buffered_bytes = 256 << 20;
+  int64_t max_buffered_bytes = 192 << 20;
+  int64_t max_stream_world_bytes = 96 << 20;
 
   absl::Duration max_connection_age = absl::ZeroDuration();
+  absl::Duration grpc_timeout = absl::Seconds(30);
   absl::Duration http_timeout = absl::Seconds(10);
   absl::Duration http_idle_timeout = absl::Minutes(1);
   absl::Duration shutdown_grace = absl::Seconds(8);

@@ -2,6 +2,7 @@
 
 #include <openssl/crypto.h>
 #include <openssl/err.h>
+#include <openssl/pem.h>
 #include <openssl/sha.h>
 #include <openssl/ssl.h>
 
@@ -15,6 +16,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
+#include "server/runtime/log.h"
 
 namespace deadeye::server {
 namespace {
@@ -47,12 +49,31 @@ struct FlagFile {
   const std::string& path;
 };
 
+// Not an error: a clock may be wrong, and a client may pin the certificate.
+void WarnIfOutOfDate(const FlagFile& file, const std::string& pem) {
+  const std::unique_ptr<BIO, decltype(&BIO_free)> text(
+      BIO_new_mem_buf(pem.data(), static_cast<int>(pem.size())), BIO_free);
+  while (X509* const certificate = PEM_read_bio_X509(text.get(), nullptr, nullptr, nullptr)) {
+    const bool expired = X509_cmp_current_time(X509_get0_notAfter(certificate)) < 0;
+    const bool early = X509_cmp_current_time(X509_get0_notBefore(certificate)) > 0;
+    X509_free(certificate);
+    if (!expired && !early) continue;
+    const absl::Status problem = file.Error(
+        absl::StrCat("holds a certificate that ", expired ? "has expired" : "is not valid yet",
+                     ", so handshakes that rely on it will fail"));
+    Log(Severity::kWarning, std::string(problem.message()));
+    break;
+  }
+  ERR_clear_error();  // The end of the file counts as one.
+}
+
 absl::Status RequireClientCertificates(const FlagFile& authority, Tls& tls) {
   if (absl::Status read = authority.Read(tls.client_ca_pem); !read.ok()) return read;
   SSL_CTX* const context = tls.context.get();
   if (SSL_CTX_load_verify_locations(context, authority.path.c_str(), nullptr) != 1) {
     return authority.OpenSslError("is not a PEM certificate");
   }
+  WarnIfOutOfDate(authority, tls.client_ca_pem);
   SSL_CTX_set_verify(context, SSL_VERIFY_PEER | SSL_VERIFY_FAIL_IF_NO_PEER_CERT, nullptr);
   // Without a name for its sessions, OpenSSL fails each client that tries to resume one.
   constexpr unsigned char kSessionName[] = "deadeye";
@@ -81,6 +102,7 @@ absl::StatusOr<Tls> LoadTls(const Options& options) {
       SSL_CTX_check_private_key(context) != 1) {
     return key.OpenSslError("is not the unencrypted PEM key of --tls_cert");
   }
+  WarnIfOutOfDate(certificate, tls.certificate_pem);
   if (options.tls_client_ca.empty()) return tls;
   absl::Status mutual = RequireClientCertificates({"tls_client_ca", options.tls_client_ca}, tls);
   if (!mutual.ok()) return mutual;

@@ -12,9 +12,6 @@ class Transport {
 
   // With the port that was bound.
   virtual const Address& address() const = 0;
-
-  // Called once the lifecycle is stopping, for calls that would not notice by themselves.
-  virtual void AnnounceShutdown() {}
 };
 
 }  // namespace deadeye::server

@@ -1,40 +1,45 @@
 #include "server/runtime/worker_pool.h"
 
 #include <algorithm>
+#include <unordered_map>
 #include <utility>
 
+#include "server/runtime/cores.h"
+
 namespace deadeye::server {
+namespace {
 
-WorkerPool::WorkerPool(int threads, std::function<void(Job&)> work)
-    : work_(std::move(work)), idle_threads_(threads) {
-  for (int i = 0; i < threads; ++i) {
-    threads_.emplace_back([this] {
-      while (Job* const job = Next()) {
-        work_(*job);
-        const std::lock_guard lock(mutex_);
-        ++idle_threads_;
-      }
-    });
-  }
+// Each busy thread holds a call's working memory, so they are few.
+constexpr int kSpareThreads = 3;
+
+}  // namespace
+
+WorkerPool::WorkerPool(Lane lane, int cores, size_t max_waiting, std::function<void(Job&)> work)
+    : lane_(lane),
+      cores_(cores),
+      max_waiting_(max_waiting),
+      work_(std::move(work)),
+      free_threads_(cores + kSpareThreads) {
+  for (int i = 0; i < cores + kSpareThreads; ++i) threads_.emplace_back(&WorkerPool::Serve, this);
 }
 
-bool WorkerPool::Submit(Job& job, size_t max_waiting) {
-  {
-    const std::lock_guard lock(mutex_);
-    if (stopped_ || waiting_.size() >= idle_threads_ + max_waiting) return false;
-    waiting_.push_back(&job);
-  }
-  changed_.notify_one();
-  return true;
+Job* WorkerPool::Submit(Job& job) {
+  std::unique_lock lock(mutex_);
+  if (stopped_) return &job;
+  waiting_.push_back(&job);
+  Promote();
+  Job* const shed = Shed();
+  const bool startable = !ready_.empty();
+  lock.unlock();
+  if (startable) changed_.notify_one();
+  return shed;
 }
 
-std::vector<Job*> WorkerPool::TakeAbandoned() {
+std::vector<Job*> WorkerPool::TakeIf(const std::function<bool(const Job&)>& wanted) {
   const std::lock_guard lock(mutex_);
-  const auto gone = std::stable_partition(waiting_.begin(), waiting_.end(),
-                                          [](const Job* job) { return job->Abandoned().ok(); });
-  std::vector<Job*> abandoned(gone, waiting_.end());
-  waiting_.erase(gone, waiting_.end());
-  return abandoned;
+  std::vector<Job*> taken;
+  std::erase_if(waiting_, [&](Job* job) { return wanted(*job) && (taken.push_back(job), true); });
+  return taken;
 }
 
 void WorkerPool::Stop() {
@@ -47,13 +52,60 @@ void WorkerPool::Stop() {
   threads_.clear();
 }
 
-Job* WorkerPool::Next() {
+void WorkerPool::Serve() {
+  if (lane_ == Lane::kLight) AskForPromptTurns();
   std::unique_lock lock(mutex_);
-  changed_.wait(lock, [this] { return stopped_ || !waiting_.empty(); });
-  if (waiting_.empty()) return nullptr;
-  Job* const job = waiting_.front();
-  waiting_.pop_front();
-  --idle_threads_;
+  while (true) {
+    changed_.wait(lock, [this] { return stopped_ || !ready_.empty(); });
+    if (ready_.empty()) return;  // Whoever still works promotes what waits for it.
+    Job& job = *ready_.front();
+    ready_.pop_front();
+    const std::shared_ptr<Client> client = job.client();  // The job ends with its work.
+    lock.unlock();
+    const Clock::time_point start = Clock::now();
+    work_(job);
+    lock.lock();
+    TurnOf(*client).served += Clock::now() - start;
+    --TurnOf(*client).running;
+    ++free_threads_;
+    Promote();
+  }
+}
+
+// Each call frees one thread or brings one job, so at most one job can start.
+void WorkerPool::Promote() {
+  if (free_threads_ == 0 || waiting_.empty()) return;
+  const auto next = std::ranges::min_element(waiting_, {}, [this](const Job* job) {
+    const Client::Turn& turn = TurnOf(*job->client());
+    return std::pair(turn.running, std::max(turn.served, served_));
+  });
+  Client::Turn& turn = TurnOf(*(*next)->client());
+  if (turn.running >= cores_) return;
+  served_ = turn.served = std::max(turn.served, served_);
+  ++turn.running;
+  --free_threads_;
+  ready_.push_back(*next);
+  waiting_.erase(next);
+}
+
+// A stream has one message here at a time, so it is held back rather than shed.
+Job* WorkerPool::Shed() {
+  if (waiting_.size() <= max_waiting_) return nullptr;
+  std::unordered_map<const Client*, size_t> counts;
+  size_t total = 0;
+  size_t most = 0;
+  auto newest = waiting_.end();
+  for (auto place = waiting_.begin(); place != waiting_.end(); ++place) {
+    if ((*place)->request_.stream != nullptr) continue;
+    ++total;
+    const size_t count = ++counts[(*place)->client().get()];
+    if (count < most) continue;
+    most = count;
+    newest = place;
+  }
+  if (total <= max_waiting_) return nullptr;
+  Job* const job = *newest;
+  waiting_.erase(newest);
   return job;
 }
 

@@ -1,5 +1,6 @@
 import contextlib
 import subprocess
+import time
 
 import pytest
 from harness import Server
@@ -22,7 +23,7 @@ def start_server():
 @pytest.fixture(scope="session")
 def certificates(tmp_path_factory):
     """A folder with NAME.pem and NAME.key for a ca, a server on loopback and a client that it has
-    signed, and a stranger that it has not."""
+    signed, and a stranger that it has not. expired.pem goes with server.key."""
     folder = tmp_path_factory.mktemp("certificates")
     signed = ["-CA", "ca.pem", "-CAkey", "ca.key", "-addext", "basicConstraints=CA:FALSE"]
     for name, options in {
@@ -36,4 +37,10 @@ def certificates(tmp_path_factory):
             f"-subj /CN={name} -keyout {name}.key -out {name}.pem"
         )
         subprocess.run([*command.split(), *options], cwd=folder, check=True, capture_output=True)
+    for command in (
+        "req -new -key server.key -subj /CN=localhost -addext subjectAltName=IP:127.0.0.1 -out ask",
+        "x509 -req -in ask -copy_extensions copy -CA ca.pem -CAkey ca.key -days 0 -out expired.pem",
+    ):
+        subprocess.run(["openssl", *command.split()], cwd=folder, check=True, capture_output=True)
+    time.sleep(1.1)  # It is good for the second in which it was made.
     return folder

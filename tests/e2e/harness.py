@@ -174,6 +174,10 @@ class Server:
             and all(f'{key}="{value}"' in line for key, value in labels.items())
         )
 
+    def peak_is_under(self, mib):
+        """A sanitizer multiplies the memory, so the figure then says nothing."""
+        return "DEADEYE_SANITIZED" in os.environ or self.memory_mib("VmHWM") < mib
+
     def memory_mib(self, field="VmRSS"):
         """VmRSS is the resident memory, and VmHWM its peak."""
         status = Path(f"/proc/{self.process.pid}/status").read_text()

@@ -36,6 +36,14 @@ def trajectory(points):
     }
 
 
+def terrain(side):
+    """A world of 8 bytes for each of side * side heights."""
+    heights = {"origin": {"y": -9}, "cell_size": 1, "columns": side, "heights": [0.5] * side**2}
+    return {"obstacles": [{"height_field": heights}]}
+
+
+LONG_TRAJECTORY = Method("ComputeTrajectory").encode(trajectory(32_000))
+
 # By their work: too much for a polling thread, and too much for the first pool of workers.
 MEDIUM_VOLLEY = volley(500, quadratic_drag=0.01)
 LONG_VOLLEY = volley(100, quadratic_drag=0.01, spin={"y": 30}, magnus=0.01)
@@ -46,4 +54,11 @@ ENDLESS_VOLLEY = {
     "world": {"engine": "ENGINE_BULLET", "time_step": 1e-4},
 }
 ENDLESS_VOLLEY_BYTES = Method("ComputeVolley").encode(ENDLESS_VOLLEY)
+# As slow, but short enough to start in the light lane.
+SHORT_AND_SLOW = {**ENDLESS_VOLLEY, "target_positions": [40, 1, 1] * 2000, "target_velocities": []}
+DANGER_ZONE = {
+    "projectile": {"speed": 90, "quadratic_drag": 0.002, "spin": {"y": 30}, "magnus": 0.001},
+    "world": {"engine": "ENGINE_BULLET", "time_step": 1e-3},
+    "danger_zone_bearings": 360,
+}
 NO_WORK_LIMIT = "--max_steps_per_call=1000000000000"

@@ -1,5 +1,6 @@
 import base64
 import contextlib
+import email.utils
 import hashlib
 import json
 import re
@@ -8,9 +9,10 @@ import select
 import subprocess
 import time
 
+import jsonschema
 import pytest
 from harness import HttpReply, wait_until
-from scenes import RANGE, trajectory
+from scenes import EXAMPLES, RANGE, trajectory
 
 BODY = json.dumps(RANGE).encode()
 
@@ -91,6 +93,7 @@ def test_one_connection_serves_requests_that_come_all_at_once(server):
         (b"GET /v1/ComputeRange HTTP/1.1\r\n\r\n", 405, "POST"),
         (b"POST /healthz HTTP/1.1\r\n\r\n", 405, "GET"),
         (head("Content-Encoding: gzip"), 415, "compressed"),
+        (head("Transfer-Encoding: gzip, chunked"), 501, "Transfer-Encoding"),
         (head("Cookie: " + "a" * 40_000), 431, "headers"),
         (head("Content-Length: -1"), 400, "HTTP/1.1"),
         (head("Transfer-Encoding: chunked") + b"zz\r\n", 400, "HTTP/1.1"),
@@ -105,6 +108,77 @@ def test_every_error_is_json_that_says_what_to_do(server, request_, status, word
     assert (reply.status, reply.headers["Content-Type"]) == (status, "application/json")
     assert reply.json().keys() == {"code", "message"}
     assert words in reply.json()["message"]
+
+
+def test_an_unknown_transfer_coding_gets_one_response(server):
+    with server.socket() as client:
+        client.sendall(head("Transfer-Encoding: gzip", rpc="GetServerInfo") + b"\x1f\x8b\r\n\r\n")
+        replies = client.makefile("rb").read()
+    assert re.findall(rb"HTTP/1.1 (\d+)", replies) == [b"400"]
+
+
+def test_a_line_break_after_a_body_is_ignored(server):
+    request = head(f"Content-Length: {len(BODY)}") + BODY
+    with server.socket() as client:
+        for parts in ([request + b"\r\n"], [request], [b"\r", b"\n", request]):
+            for part in parts:
+                client.sendall(part)
+            assert HttpReply.read(client).status == 200
+
+
+@pytest.mark.parametrize(
+    ("target", "kind"),
+    [("http://test:80/healthz?a=/b", "text/plain"), ("http://test", "text/html")],
+)
+def test_a_target_may_be_a_whole_url(server, target, kind):
+    reply = send(server, f"GET {target} HTTP/1.1\r\n\r\n".encode())
+    assert (reply.status, reply.headers.get_content_type()) == (200, kind)
+
+
+def test_a_response_has_a_date(server):
+    date = server.http("GET", "/nothing").headers["Date"]
+    moment = email.utils.parsedate_to_datetime(date)
+    assert date == email.utils.format_datetime(moment, usegmt=True)
+    assert moment.timestamp() == pytest.approx(time.time(), abs=60)
+
+
+def test_only_the_listed_origins_may_read_answers(server, start_server):
+    game = {"Origin": "https://game.example"}
+    allowed = "Access-Control-Allow-Origin"
+    assert allowed not in server.post("ComputeRange", RANGE, headers=game).headers
+    refusal = server.http("OPTIONS", "/v1/ComputeRange", headers=game)
+    assert (refusal.status, refusal.json()["code"]) == (403, 7)
+    assert "--cors_origins" in refusal.json()["message"]
+
+    listing = start_server("--cors_origins=http://localhost:5173,https://Game.example")
+    for open_server in (listing, start_server("--cors_origins=*")):
+        for reply in (
+            open_server.http("OPTIONS", "/v1/ComputeRange", headers=game),
+            open_server.post("ComputeRange", RANGE, headers=game),
+            open_server.post("ComputeRange", "{", headers=game),
+        ):
+            assert (reply.headers[allowed], reply.headers["Vary"]) == (game["Origin"], "Origin")
+    stranger = {"Origin": "https://game.example.test"}
+    assert allowed not in listing.post("ComputeRange", RANGE, headers=stranger).headers
+
+
+def test_the_openapi_description_fits_every_example_and_its_answer(server):
+    description = server.http("GET", "/openapi.json").json()
+    for schema in description["components"]["schemas"].values():
+        jsonschema.Draft202012Validator.check_schema(schema)
+        schema["additionalProperties"] = False
+
+    def check(value, body):
+        schema = body["content"]["application/json"]["schema"]
+        jsonschema.Draft202012Validator(description | schema).validate(value)
+
+    examples = [example for example in EXAMPLES if example["rpc"] != "StreamBatches"]
+    assert description["paths"].keys() == {f"/v1/{example['rpc']}" for example in examples}
+    for example in examples:
+        call = description["paths"][f"/v1/{example['rpc']}"]["post"]
+        check(example["request"], call["requestBody"])
+        check(server.post(example["rpc"], example["request"]).json(), call["responses"]["200"])
+    check(server.post("ComputeRange", "{").json(), call["responses"]["default"])
 
 
 def test_head_has_the_headers_of_get_and_no_body(server):

@@ -77,4 +77,4 @@ def test_sixteen_large_requests_of_empty_messages_take_little_memory(start_serve
 
     with ThreadPoolExecutor(16) as clients:
         assert all(clients.map(is_refused, range(16)))
-    assert server.memory_mib("VmHWM") < 256
+    assert server.peak_is_under(256)

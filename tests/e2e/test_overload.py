@@ -1,6 +1,8 @@
 """Long calls, and too many of them."""
 
+import contextlib
 import json
+import select
 import statistics
 import struct
 import subprocess
@@ -8,13 +10,13 @@ import time
 
 import pytest
 from grpc import StatusCode
-from harness import PATIENCE, failure, wait_until
+from harness import PATIENCE, HttpReply, failure, wait_until
 from scenes import ENDLESS_VOLLEY, ENDLESS_VOLLEY_BYTES, MEDIUM_VOLLEY, NO_WORK_LIMIT, RANGE
 
 
 @pytest.fixture
 def small_server(start_server):
-    """In each pool, it works on one call and lets two wait."""
+    """In each pool, it works on one call of each client and lets two wait."""
     return start_server(NO_WORK_LIMIT, "--threads=1", "--max_queued_calls=2")
 
 
@@ -22,13 +24,14 @@ def wait_for_workers(server, calls):
     wait_until(lambda: server.metric("deadeye_worker_calls") == calls)
 
 
-def start_endless_calls(server, count):
+def start_endless_calls(server, count, channel=None):
     calls = []
+    before = server.metric("deadeye_worker_calls")
     for _ in range(count):
-        calls.append(server.start("ComputeVolley", ENDLESS_VOLLEY_BYTES))
-        wait_for_workers(server, len(calls))
-        # The first pool is first come, first served, so the call has now passed through it.
-        server.call("ComputeVolley", MEDIUM_VOLLEY)
+        calls.append(server.start("ComputeVolley", ENDLESS_VOLLEY_BYTES, channel))
+        wait_for_workers(server, before + len(calls))
+        # A pool takes one client's calls in order, so the call has now passed the medium one.
+        server.call("ComputeVolley", MEDIUM_VOLLEY, channel=channel)
     return calls
 
 
@@ -75,8 +78,6 @@ def test_overload_is_shed_as_retryable_while_smaller_calls_are_answered(small_se
     code, message = failure(small_server.call, "ComputeVolley", ENDLESS_VOLLEY_BYTES)
     assert code == StatusCode.UNAVAILABLE
     assert "overloaded" in message
-    shed = small_server.post("ComputeVolley", ENDLESS_VOLLEY)
-    assert (shed.status, shed.headers["Retry-After"]) == (503, "1")
 
     assert small_server.health() == "SERVING"
     assert small_server.http("GET", "/healthz").status == 200
@@ -84,6 +85,18 @@ def test_overload_is_shed_as_retryable_while_smaller_calls_are_answered(small_se
     assert small_server.post("ComputeVolley", MEDIUM_VOLLEY).status == 200
     assert small_server.stream().ask({"queries": [{"volley": MEDIUM_VOLLEY}]}).answers
     assert not any(call.done() for call in calls)
+
+
+def test_overload_is_shed_as_retryable_over_http(start_server):
+    server = start_server(NO_WORK_LIMIT, "--threads=1", "--max_queued_calls=0")
+    with contextlib.ExitStack() as stack:
+        body = json.dumps(ENDLESS_VOLLEY)
+        head = f"POST /v1/ComputeVolley HTTP/1.1\r\nContent-Length: {len(body)}\r\n\r\n"
+        clients = [stack.enter_context(server.socket()) for _ in range(5)]
+        for client in clients:
+            client.sendall((head + body).encode())
+        shed = HttpReply.read(select.select(clients, [], [], PATIENCE)[0][0])
+    assert (shed.status, shed.headers["Retry-After"]) == (503, "1")
 
 
 def test_a_call_cancelled_while_it_waits_gives_up_its_place(small_server):

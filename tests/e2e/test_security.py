@@ -2,6 +2,7 @@ import ssl
 
 import grpc
 import pytest
+from cli import deadeye
 from grpc import StatusCode
 from harness import failure
 from scenes import LONG_VOLLEY, RANGE
@@ -60,6 +61,34 @@ def test_mutual_tls_admits_only_clients_that_the_authority_signed(
     channel = server.connect(grpc_tls(certificates, "client"))
     assert server.call("ComputeRange", RANGE, channel=channel).range == pytest.approx(90)
     assert server.post("ComputeRange", RANGE, tls=http_tls(certificates, "client")).status == 200
+
+
+def test_an_expired_certificate_is_warned_of(start_server, tls_flags, certificates):
+    assert "expired" not in start_server(*tls_flags).log()
+    server = start_server(*tls_flags, f"--tls_cert={certificates}/expired.pem")
+    assert "expired.pem: holds a certificate that has expired" in server.log()
+
+
+def test_the_command_line_explains_an_expired_certificate(start_server, tls_flags, certificates):
+    server = start_server(*tls_flags, f"--tls_cert={certificates}/expired.pem")
+    run = deadeye(f"health --server={server.address} --tls_ca=ca.pem", cwd=certificates)
+    assert "the server's certificate has expired" in run.err
+
+
+@pytest.mark.parametrize(
+    ("flags", "hint"),
+    [
+        ("", "wants TLS"),
+        ("--tls_ca=ca.pem", "wants a client's certificate"),
+        ("--tls_ca=ca.pem --tls_cert=stranger.pem --tls_key=stranger.key", "--tls_client_ca"),
+        ("--tls_ca=ca.pem --tls_cert=expired.pem --tls_key=server.key", "has not expired"),
+    ],
+)
+def test_the_command_line_explains_a_refused_handshake(
+    start_server, tls_flags, certificates, flags, hint
+):
+    server = start_server(*tls_flags, f"--tls_client_ca={certificates}/ca.pem")
+    assert hint in deadeye(f"health --server={server.address} {flags}", cwd=certificates).err
 
 
 def test_calls_need_the_token_and_it_is_never_logged(start_server, token_flag):

@@ -1,11 +1,22 @@
+import contextlib
 import json
 import signal
+import struct
 
 import pytest
 from grpc import StatusCode
 from harness import PATIENCE, HttpReply, failure, wait_until
 from protos import Method
-from scenes import ENDLESS_VOLLEY_BYTES, LONG_VOLLEY, MEDIUM_VOLLEY, NO_WORK_LIMIT, RANGE
+from raw_grpc import RawConnection, frame
+from scenes import (
+    ENDLESS_VOLLEY_BYTES,
+    LONG_TRAJECTORY,
+    LONG_VOLLEY,
+    MEDIUM_VOLLEY,
+    NO_WORK_LIMIT,
+    RANGE,
+)
+from test_connections import GOAWAY, Http2
 
 
 def test_sigterm_reports_not_serving_and_finishes_the_calls_in_flight(start_server):
@@ -72,3 +83,25 @@ def test_a_call_that_outlasts_the_grace_is_cut_off_within_ten_seconds(start_serv
     assert server.process.wait(10) == 0
     assert call.code() == StatusCode.UNAVAILABLE
     assert "cut off at the end of --shutdown_grace: 1" in server.log()
+
+
+def test_the_goodbye_blames_nobody(start_server):
+    server = start_server()
+    client = Http2(server)
+    server.process.terminate()
+    codes = []
+    with contextlib.suppress(struct.error):  # The connection has ended.
+        while True:
+            codes.append(client.receive(GOAWAY)[1][4:8])
+    assert set(codes) == {bytes(4)}
+    assert server.process.wait(PATIENCE) == 0
+
+
+def test_a_client_that_has_stopped_reading_does_not_delay_the_exit(start_server):
+    server = start_server("--shutdown_grace=200ms")
+    with RawConnection(server) as deaf:
+        for _ in range(12):
+            deaf.start("ComputeTrajectory", frame(LONG_TRAJECTORY))
+        wait_until(lambda: server.metric("deadeye_calls_total") == 12)
+        server.process.terminate()
+        assert server.process.wait(5) == 0

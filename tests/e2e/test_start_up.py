@@ -57,6 +57,8 @@ def test_version_is_the_one_that_the_service_reports(server):
         ("--listen=127.0.0.1:70000", "must be HOST:PORT"),
         ("--http_listen=127.0.0.1:http", "--http_listen=127.0.0.1:http: must be HOST:PORT"),
         ("--listen=unix:" + "x" * 200, "the path must have from 1 to"),
+        ("--cors_origins=https://game.example/", "--cors_origins: 'https://game.example/' must"),
+        ("--cors_origins=game.example", "such as https://"),
     ],
 )
 def test_a_bad_flag_ends_start_up_and_is_named(argument, words):

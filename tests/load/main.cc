@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "tests/load/api_servers.h"
 #include "tests/load/idle_server.h"
 #include "tests/load/scenes.h"
 #include "tests/load/wire_client.h"
@@ -17,6 +18,8 @@ namespace deadeye::load {
 namespace {
 
 constexpr int kBigVolley = 1024;
+constexpr double kTurn = 0.1;  // Seconds.
+constexpr int kBusy = 16;
 
 template <typename Make>
 std::vector<std::string> Serialized(int count, Make make) {
@@ -55,10 +58,16 @@ double Median(std::vector<double> values) {
   return values[values.size() / 2];
 }
 
+void PrintRatio(const char* work, const std::vector<double>& times, const char* beside,
+                const std::vector<double>& others) {
+  std::vector<double> ratios(times.size());
+  std::ranges::transform(times, others, ratios.begin(), std::divides());
+  std::printf("%-32s %9.3f   %-34s %8.1f %8.4f\n", work, 1e6 * Median(times), beside,
+              1e6 * Median(others), Median(ratios));
+}
+
 // A shared machine's speed drifts, so the rows take short turns, and a ratio is of the same turn.
 void PrintOverhead(double seconds, const Server& ours, const Server& idle) {
-  constexpr double kTurn = 0.1;  // Seconds.
-  constexpr int kBusy = 16;
   const auto singles = Serialized(1000, Single);
   const auto big = Serialized(16, VolleyOf(kBigVolley));
   const auto small = Serialized(16, VolleyOf(200));
@@ -72,18 +81,27 @@ void PrintOverhead(double seconds, const Server& ours, const Server& idle) {
     trip.push_back(CallFor(kTurn, ours, "ComputeVolley", small, 1).Percentile(50));
     empty_trip.push_back(CallFor(kTurn, idle, "GetServerInfo", {""}, 1).Percentile(50));
   }
-  const auto print = [](const char* work, const std::vector<double>& times, const char* beside,
-                        const std::vector<double>& others) {
-    std::vector<double> ratios(times.size());
-    std::ranges::transform(times, others, ratios.begin(), std::divides());
-    std::printf("%-32s %9.3f   %-34s %8.1f %8.4f\n", work, 1e6 * Median(times), beside,
-                1e6 * Median(others), Median(ratios));
-  };
   std::printf("%-32s %9s   %-34s %8s %8s\n", "work", "us", "beside", "us", "ratio");
-  print("single call, server CPU", single, "a server that does nothing", empty);
-  print("1,024-shot volley, server CPU", volley, "no work on the same messages", idle_volley);
-  print("the same, per shot", per_shot, "our single call", single);
-  print("200-shot volley, round trip", trip, "an empty call", empty_trip);
+  PrintRatio("single call, server CPU", single, "a server that does nothing", empty);
+  PrintRatio("1,024-shot volley, server CPU", volley, "no work on the same messages", idle_volley);
+  PrintRatio("the same, per shot", per_shot, "our single call", single);
+  PrintRatio("200-shot volley, round trip", trip, "an empty call", empty_trip);
+}
+
+// Why the transport uses gRPC's core API, and has a health service of its own.
+void PrintApis(double seconds, const Server& ours, const Server& generic, const Server& core) {
+  const auto cpu = [](const Server& server, const std::string& path) {
+    return CallFor(kTurn, server, path, {""}, kBusy).CpuPerCall();
+  };
+  std::vector<double> on_generic, on_core, their_health, our_health;
+  for (int turn = 0; turn * kTurn < seconds; ++turn) {
+    on_generic.push_back(cpu(generic, "GetServerInfo"));
+    on_core.push_back(cpu(core, "GetServerInfo"));
+    their_health.push_back(cpu(generic, "/grpc.health.v1.Health/Check"));
+    our_health.push_back(cpu(ours, "/grpc.health.v1.Health/Check"));
+  }
+  PrintRatio("empty call on the generic API", on_generic, "on the core API", on_core);
+  PrintRatio("gRPC's own health check", their_health, "ours", our_health);
 }
 
 double PrintTicks(const char* name, double seconds, const Server& server, const Fleet& fleet) {
@@ -120,6 +138,9 @@ void Run(const std::vector<std::string>& args) {
   const auto server = [&](size_t at) { return Server{args.at(at), std::stoi(args.at(at + 1))}; };
   if (args.at(0) == "requests") return PrintRequests(args.at(1));
   if (args[0] == "idle") ServeIdly(kBigVolley);
+  if (args[0] == "generic") ServeOnGenericApi();
+  if (args[0] == "core") ServeOnCoreApi();
+  if (args[0] == "apis") return PrintApis(std::stod(args.at(1)), server(2), server(4), server(6));
   if (args[0] == "overhead") return PrintOverhead(std::stod(args.at(1)), server(2), server(4));
   if (args[0] == "games") return PrintGames(std::stod(args.at(1)), server(2));
   throw std::runtime_error("no such command: " + args[0]);

@@ -128,7 +128,7 @@ Measurement CallFor(double seconds, const Server& server, const std::string& rpc
     double start = 0;
   };
   const std::vector<grpc::ByteBuffer> buffers = Buffers(requests);
-  const std::string method = kService + rpc;
+  const std::string method = rpc.starts_with('/') ? rpc : kService + rpc;
   grpc::GenericStub stub = Connect(server);
   grpc::CompletionQueue queue;
   std::vector<Call> calls(in_flight);

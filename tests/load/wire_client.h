@@ -24,7 +24,7 @@ struct Measurement {
   double CpuPerCall() const { return server_cpu_seconds / static_cast<double>(latencies.size()); }
 };
 
-// Keeps `in_flight` unary calls going, taking the requests in turn.
+// Keeps `in_flight` unary calls going, taking the requests in turn. `rpc` may be a whole path.
 Measurement CallFor(double seconds, const Server& server, const std::string& rpc,
                     const std::vector<std::string>& requests, int in_flight);
 

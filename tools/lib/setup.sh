@@ -82,7 +82,7 @@ need_build_packages() {
   need_packages g++ cmake ninja-build pkg-config libabsl-dev libhwy-dev libgrpc++-dev \
     libprotobuf-dev protobuf-compiler protobuf-compiler-grpc libspdlog-dev libssl-dev rapidjson-dev \
     prometheus-cpp-dev libcivetweb-dev 'libcurl4-openssl-dev|libcurl4-gnutls-dev' \
-    'libboost1.81-dev|libboost-dev'
+    'libboost1.81-dev|libboost-dev' zlib1g-dev
 }
 
 # Configures and builds a preset; further arguments go to CMake.

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <memory>
+#include <string>
+
+#include "absl/status/status.h"
+
+namespace deadeye::server {
+
+// What a transport holds for a call, apart from its messages.
+inline constexpr int64_t kCallBytes = 16 << 10;
+
+// The retryable refusal of a server that is at the limit of `flag`.
+absl::Status OverloadedError(const std::string& flag, int64_t limit);
+
+// Memory that clients share. No client gets much more than half of what the others leave, unless in
+// one piece, and a twelfth beyond the limit serves those that hold little. Any thread may use it.
+class Quota {
+ public:
+  // One client's part.
+  class Account {
+   public:
+    explicit Account(std::shared_ptr<Quota> quota) : quota_(std::move(quota)) {}
+
+   private:
+    friend class Quota;
+
+    const std::shared_ptr<Quota> quota_;
+    std::atomic<int64_t> held_ = 0;
+  };
+
+  // Bytes that count against an account until this is destroyed. Use it from one thread at a time.
+  class Hold {
+   public:
+    explicit Hold(std::shared_ptr<Account> account) : account_(std::move(account)) {}
+    Hold(Hold&& other) noexcept;  // `other` stays usable, and holds nothing.
+    ~Hold() { Clear(); }
+
+    // Shrinking never fails. After an error it holds what it did.
+    absl::Status Resize(int64_t bytes);
+    void Clear() { Add(-bytes_); }
+    int64_t bytes() const { return bytes_; }
+
+   private:
+    void Add(int64_t bytes);
+
+    const std::shared_ptr<Account> account_;
+    int64_t bytes_ = 0;
+  };
+
+  Quota(std::string flag, int64_t limit) : flag_(std::move(flag)), limit_(limit) {}
+
+  int64_t held() const { return held_; }
+
+ private:
+  static absl::Status Check(const Account& account, int64_t piece);
+
+  const std::string flag_;
+  const int64_t limit_;
+  std::atomic<int64_t> held_ = 0;
+};
+
+}  // namespace deadeye::server
