@@ -70,7 +70,8 @@ LIMIT_FLAG(max_name_bytes);
 LIMIT_FLAG(max_request_messages);
 LIMIT_FLAG(max_steps_per_shot);
 LIMIT_FLAG(max_steps_per_call);
-static_assert(kLimitTable.size() == 12, "Give each limit a flag");
+LIMIT_FLAG(max_level_bytes);
+static_assert(kLimitTable.size() == 13, "Give each limit a flag");
 
 namespace deadeye::server {
 namespace {
@@ -149,9 +150,10 @@ class RangeReader {
 absl::Status ReadOptions(Options& options) {
   RangeReader reader;
   for (const LimitInfo& limit : kLimitTable) {
-    options.limits.*limit.member =
-        reader.Read<int64_t>(*absl::FindCommandLineFlag(std::string(limit.name)), 1,
-                             limit.name.starts_with("max_steps") ? kMaxAmount : kMaxInt);
+    options.limits.*limit.member = reader.Read<int64_t>(
+        *absl::FindCommandLineFlag(std::string(limit.name)), 1,
+        limit.name.starts_with("max_steps") || limit.name == "max_level_bytes" ? kMaxAmount
+                                                                               : kMaxInt);
   }
   options = {
       .listen = absl::GetFlag(FLAGS_listen),

@@ -287,6 +287,11 @@ Report Describe(const v1::CalibrateEngineResponse& response) {
           .warnings = warnings};
 }
 
+Report Describe(const v1::PutLevelResponse& response) {
+  return {.text = Printable(response.level_id()) + "\n",
+          .warnings = {response.warnings().begin(), response.warnings().end()}};
+}
+
 Report Describe(const v1::GetServerInfoResponse& response) {
   Table limits;
   for (const auto& [name, value] :
@@ -335,6 +340,8 @@ absl::StatusOr<Report> Describe(api::Rpc rpc, const std::string& response) {
       return DescribeAs<v1::CalibrateEngineResponse>(response);
     case api::Rpc::kGetServerInfo:
       return DescribeAs<v1::GetServerInfoResponse>(response);
+    case api::Rpc::kPutLevel:
+      return DescribeAs<v1::PutLevelResponse>(response);
   }
   return absl::InternalError("no such RPC");
 }

@@ -1,4 +1,5 @@
 find_package(absl CONFIG REQUIRED)
+find_package(OpenSSL REQUIRED)
 find_path(RAPIDJSON_INCLUDE_DIR rapidjson/reader.h REQUIRED)
 
 file(GLOB protos CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/proto/deadeye/v1/*.proto")
@@ -17,4 +18,5 @@ deadeye_target(deadeye_api)
 target_compile_definitions(deadeye_api PRIVATE DEADEYE_VERSION="${PROJECT_VERSION}")
 target_include_directories(deadeye_api SYSTEM
   PRIVATE "${CMAKE_CURRENT_BINARY_DIR}" "${RAPIDJSON_INCLUDE_DIR}")
-target_link_libraries(deadeye_api PUBLIC deadeye_core PRIVATE deadeye_proto absl::inlined_vector)
+target_link_libraries(deadeye_api
+  PUBLIC deadeye_core PRIVATE deadeye_proto absl::inlined_vector OpenSSL::Crypto)

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <limits>
 #include <string>
 #include <utility>
 
@@ -62,10 +63,18 @@ class Census {
 
 }  // namespace
 
+Limits LimitsOf(Rpc rpc, Limits limits) {
+  if (rpc == Rpc::kPutLevel) limits.max_obstacles = std::numeric_limits<int32_t>::max();
+  limits.max_request_bytes = RequestLimit(rpc, limits);
+  return limits;
+}
+
 absl::Status CheckRequestSize(size_t bytes, const Limits& limits) {
   if (std::cmp_less_equal(bytes, limits.max_request_bytes)) return absl::OkStatus();
-  return absl::ResourceExhaustedError(absl::StrCat(
-      "request: is larger than ", limits.max_request_bytes, " bytes (max_request_bytes)"));
+  const bool of_level = limits.max_request_bytes == limits.max_level_bytes;  // As LimitsOf has it.
+  return absl::ResourceExhaustedError(
+      absl::StrCat("request: is larger than ", limits.max_request_bytes, " bytes (",
+                   of_level ? "max_level_bytes" : "max_request_bytes", ")"));
 }
 
 absl::Status CheckResponseSize(size_t bytes, const Limits& limits) {

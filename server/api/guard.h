@@ -9,6 +9,13 @@
 
 namespace deadeye::api {
 
+// The limits as they apply to one RPC: a level is held only to `max_level_bytes`.
+Limits LimitsOf(Rpc rpc, Limits limits);
+// The most bytes of one message.
+inline int64_t RequestLimit(Rpc rpc, const Limits& limits) {
+  return rpc == Rpc::kPutLevel ? limits.max_level_bytes : limits.max_request_bytes;
+}
+
 absl::Status CheckRequestSize(size_t bytes, const Limits& limits);
 absl::Status CheckResponseSize(size_t bytes, const Limits& limits);
 

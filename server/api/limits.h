@@ -23,6 +23,7 @@ struct Limits {
   int64_t max_request_messages = 131'072;
   int64_t max_steps_per_shot = WorkLimits{}.steps_per_shot;
   int64_t max_steps_per_call = WorkLimits{}.steps_per_call;
+  int64_t max_level_bytes = 384 << 20;
 };
 
 // One limit, as flags and GetServerInfo name it.
@@ -49,6 +50,8 @@ inline constexpr auto kLimitTable = std::to_array<LimitInfo>({
      &Limits::max_steps_per_shot},
     {"max_steps_per_call", "The work after which a whole call is refused.",
      &Limits::max_steps_per_call},
+    {"max_level_bytes", "The memory for stored levels, and the largest PutLevel call.",
+     &Limits::max_level_bytes},
 });
 static_assert(sizeof(Limits) == kLimitTable.size() * sizeof(int64_t), "List every limit");
 

@@ -29,7 +29,7 @@ std::string NameOf(Reader::Limit limit) {
 }  // namespace
 
 bool Reader::Read(std::string& to) {
-  if (!ExpectText()) return false;
+  if (!ExpectText() || !Take(item_.bytes.size())) return false;
   to = item_.bytes;
   return true;
 }
@@ -43,22 +43,31 @@ bool Reader::Read(Column& to, std::string& storage, int width) {
 
 bool Reader::Read(std::vector<double>& to, Limit limit) {
   const size_t start = to.size();
-  if (!ExpectNumbers(start, limit)) return false;
+  if (!ExpectNumbers(start, limit) || !Take(item_.bytes.size())) return false;
   to.resize(start + item_.bytes.size() / sizeof(double));
   if (to.size() > start) std::memcpy(&to[start], item_.bytes.data(), item_.bytes.size());
   return true;
 }
 
-bool Reader::Read(std::vector<uint64_t>& to, Limit limit) {
+template <typename Integer>
+bool Reader::ReadIntegers(std::vector<Integer>& to, Limit limit) {
   if (item_.type != WireType::kBytes) {
-    return ExpectRoom(to.size() + 1, limit) && Read(to.emplace_back());
+    return ExpectRoom(to.size() + 1, limit) && Take(sizeof(Integer)) && Read(to.emplace_back());
   }
+  // Each number ends with its only byte below 128.
+  const size_t count = std::ranges::count_if(item_.bytes, [](char c) { return (c & 0x80) == 0; });
+  if (!ExpectRoom(to.size() + count, limit) || !Take(count * sizeof(Integer))) return false;
+  if (to.empty()) to.reserve(count);
   for (std::string_view packed = item_.bytes; !packed.empty();) {
-    if (!ExpectRoom(to.size() + 1, limit)) return false;
-    if (!TakeVarint(packed, to.emplace_back())) return Refuse("ends in the middle of a number");
+    uint64_t bits = 0;
+    if (!TakeVarint(packed, bits)) return Refuse("ends in the middle of a number");
+    to.push_back(static_cast<Integer>(bits));
   }
   return true;
 }
+
+bool Reader::Read(std::vector<uint64_t>& to, Limit limit) { return ReadIntegers(to, limit); }
+bool Reader::Read(std::vector<int32_t>& to, Limit limit) { return ReadIntegers(to, limit); }
 
 bool Reader::Within(std::string_view name) {
   if (path_ended_) return false;
@@ -75,6 +84,10 @@ bool Reader::Refuse(std::string problem) {
 }
 
 absl::Status Reader::status() const {
+  if (room_ < 0) {
+    return absl::ResourceExhaustedError(absl::StrCat(
+        path_, ": takes the level past ", limits_.max_level_bytes, " bytes (max_level_bytes)"));
+  }
   return untranslated_.ok() ? BadInput(path_, problem_) : untranslated_;
 }
 

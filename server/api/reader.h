@@ -42,7 +42,9 @@ class Reader {
  public:
   using Limit = int64_t Limits::*;
 
-  explicit Reader(const Limits& limits) : limits_(limits) {}
+  // What is read into lists and strings may take `room` bytes.
+  explicit Reader(const Limits& limits, int64_t room = std::numeric_limits<int64_t>::max())
+      : limits_(limits), room_(room) {}
 
   template <typename T>
   bool ReadFields(std::string_view wire, T& to) {
@@ -98,9 +100,11 @@ class Reader {
   // A list may hold `limit` things.
   bool Read(std::vector<double>& to, Limit limit = nullptr);
   bool Read(std::vector<uint64_t>& to, Limit limit);
+  bool Read(std::vector<int32_t>& to, Limit limit = nullptr);
   template <typename T>
   bool Read(std::vector<T>& to, Limit limit = nullptr) {
-    return ExpectRoom(to.size() + 1, limit) && (Read(to.emplace_back()) || At(to.size() - 1));
+    return ExpectRoom(to.size() + 1, limit) && Take(sizeof(T)) &&
+           (Read(to.emplace_back()) || At(to.size() - 1));
   }
 
   // Put a name or an index before the path of a refusal, as it travels outward.
@@ -114,8 +118,12 @@ class Reader {
 
   bool Refuse(std::string problem);
   absl::Status status() const;
+  int64_t room() const { return room_; }
 
  private:
+  template <typename Integer>
+  bool ReadIntegers(std::vector<Integer>& to, Limit limit);
+  bool Take(size_t bytes) { return (room_ -= static_cast<int64_t>(bytes)) >= 0; }
   bool Expect(WireType type) { return item_.type == type || RefuseWireType(); }
   bool ExpectKnownValue();
   bool ExpectRoom(size_t size, Limit limit, int width = 1);
@@ -126,6 +134,7 @@ class Reader {
   bool RefuseWireType();
 
   const Limits& limits_;
+  int64_t room_;
   const FieldDescriptor* field_ = nullptr;
   WireField item_;
   std::string path_;

@@ -20,7 +20,7 @@ StepRule Blank() {
 
 namespace {
 
-// A box starts with no rotation, but one that is given starts from zeros, as every message does.
+// A shape starts with no rotation, but one that is given starts from zeros, as every message does.
 // An x of -0 marks a given {w: 1}, with which a further occurrence of the field must merge.
 bool ReadRotation(Reader& in, Quaternion& to) {
   const auto unset = [&] {
@@ -47,6 +47,7 @@ bool ReadRotation(Reader& in, Quaternion& to) {
 #define LIST(name, limit) INTO(name, to.name, &Limits::limit)
 #define REQUIRED(name) READ(name, to.has_##name = in.Read(to.name))
 #define COLUMN(name, width) READ(name, in.Read(to.name, to.storage.name, width))
+#define INTEGERS(name) READ(name, in.Read(to.storage.name, &Limits::max_volley_shots) && (to.name = to.storage.name, true))
 #define KIND(name, Request) READ(name, in.Read(Choose<Request>(to)) || in.EndPath())
 
 MESSAGE(Vec3, Vec3, FIELD(x), FIELD(y), FIELD(z))
@@ -56,23 +57,31 @@ MESSAGE(Sphere, Sphere, FIELD(center), FIELD(radius))
 MESSAGE(Capsule, Capsule, FIELD(start), FIELD(end), FIELD(radius))
 MESSAGE(Plane, Plane, FIELD(point), FIELD(normal))
 MESSAGE(HeightField, HeightField, FIELD(origin), FIELD(cell_size), FIELD(columns), FIELD(heights))
+MESSAGE(Mesh, Mesh, FIELD(vertices), FIELD(indices))
+MESSAGE(Convex, Convex, FIELD(points))
 MESSAGE(Obstacle, Obstacle,
         FIELD(name),
         INTO(box, Choose<Box>(to.shape)),
         INTO(sphere, Choose<Sphere>(to.shape)),
         INTO(capsule, Choose<Capsule>(to.shape)),
         INTO(plane, Choose<Plane>(to.shape)),
-        INTO(height_field, Choose<HeightField>(to.shape)))
+        INTO(height_field, Choose<HeightField>(to.shape)),
+        INTO(mesh, Choose<Mesh>(to.shape)),
+        INTO(convex, Choose<Convex>(to.shape)),
+        FIELD(position), READ(rotation, ReadRotation(in, to.rotation)), FIELD(scale),
+        FIELD(velocity))
+MESSAGE(HeightPatch, HeightPatch,
+        FIELD(obstacle_name), FIELD(row), FIELD(column), FIELD(columns), FIELD(heights))
 MESSAGE(Ring, Ring, FIELD(points))
 MESSAGE(Polygon, Polygon, FIELD(outline), FIELD(holes))
 
 MESSAGE(StepRule, StepRule,
         FIELD(velocity_from_velocity), FIELD(velocity_from_gravity),
         FIELD(position_from_velocity), FIELD(position_from_gravity))
-MESSAGE(World, World,
+MESSAGE(WorldRequest, World,
         FIELD(gravity), FIELD(up), FIELD(forward), FIELD(wind), FIELD(engine), FIELD(time_step),
         FIELD(substeps), LIST(obstacles, max_obstacles), FIELD(view), FIELD(speed_cap),
-        FIELD(step_rule), FIELD(first_step_rule))
+        FIELD(step_rule), FIELD(first_step_rule), FIELD(level_id), LIST(ignore, max_obstacles))
 
 MESSAGE(LateralLaunch, LateralLaunch,
         FIELD(speed),
@@ -102,7 +111,8 @@ MESSAGE(Turret, Turret, FIELD(aim_direction), FIELD(yaw_rate_degrees), FIELD(pit
 MESSAGE(Shooter, Shooter,
         FIELD(position), FIELD(velocity), FIELD(velocity_inheritance), FIELD(launch_delay),
         FIELD(barrel_length), FIELD(min_pitch_degrees), FIELD(max_pitch_degrees), FIELD(max_speed),
-        FIELD(facing), FIELD(hand_offset), FIELD(yaw_limits), FIELD(turret))
+        FIELD(facing), FIELD(hand_offset), FIELD(yaw_limits), FIELD(turret),
+        LIST(ignore, max_obstacles))
 
 MESSAGE(WaypointPath, Path, LIST(waypoints, max_waypoints), FIELD(speed))
 MESSAGE(TimedPosition, TimedPosition, FIELD(time), FIELD(position))
@@ -121,7 +131,7 @@ MESSAGE(AdviceOptions, AdviceOptions,
         LIST(allies, max_obstacles), FIELD(dodge), FIELD(blast_radius))
 MESSAGE(VolleyOutputs, VolleyOutputs,
         FIELD(launch_positions), FIELD(launch_times), FIELD(aim_directions),
-        FIELD(impact_positions))
+        FIELD(impact_positions), FIELD(obstacle_indices))
 MESSAGE(TestShot, TestShot, FIELD(launch_velocity), FIELD(positions))
 
 MESSAGE(RangeRequest, ComputeRangeRequest,
@@ -139,14 +149,16 @@ MESSAGE(VolleyRequest, ComputeVolleyRequest,
         COLUMN(target_velocities, 3), COLUMN(target_accelerations, 3), COLUMN(speeds, 1),
         COLUMN(shooter_velocities, 3), COLUMN(shooter_facings, 3), COLUMN(shooter_aims, 3),
         COLUMN(launch_delays, 1),
-        READ(row_ids, in.Read(to.storage.row_ids, &Limits::max_volley_shots) &&
-                      (to.row_ids = to.storage.row_ids, true)))
+        INTEGERS(row_ids), INTEGERS(shooter_obstacles), INTEGERS(target_obstacles))
 MESSAGE(TrajectoryRequest, ComputeTrajectoryRequest,
         FIELD(world), FIELD(projectile), FIELD(launch_position), FIELD(launch_velocity),
-        FIELD(landing_height), LIST(times, max_trajectory_points), FIELD(interval))
+        FIELD(landing_height), LIST(times, max_trajectory_points), FIELD(interval),
+        LIST(ignore, max_obstacles))
 MESSAGE(CalibrationRequest, CalibrateEngineRequest,
         FIELD(time_step), REQUIRED(gravity), FIELD(shots))
 MESSAGE(ServerInfoRequest, GetServerInfoRequest)
+MESSAGE(LevelRequest, PutLevelRequest,
+        FIELD(world), FIELD(continues), LIST(height_patches, max_request_messages))
 
 MESSAGE(Query, Query,
         KIND(range, RangeRequest), KIND(firing_solution, FiringSolutionRequest),
@@ -215,6 +227,14 @@ absl::Status ReadQuery(std::string_view wire, size_t index, const Limits& limits
   in.At(index);
   in.Within("queries");
   return in.status();
+}
+
+absl::Status ReadLevelPart(std::string_view wire, const Limits& limits, int64_t& room,
+                           LevelRequest& request) {
+  Reader in(limits, room);
+  if (!in.ReadFields(wire, request)) return in.status();
+  room = in.room();
+  return absl::OkStatus();
 }
 
 uint64_t FindTickId(std::string_view wire) {

@@ -15,18 +15,22 @@
 
 namespace deadeye::api {
 
+struct WorldRequest : World {
+  std::string level_id;
+};
+
 struct RangeRequest : RangeQuery {
-  std::optional<World> world;
+  std::optional<WorldRequest> world;
   bool has_projectile = false;
 };
 
 struct FiringSolutionRequest : FiringSolutionQuery {
-  std::optional<World> world;
+  std::optional<WorldRequest> world;
   bool has_projectile = false;
 };
 
 struct InterceptRequest : InterceptQuery {
-  std::optional<World> world;
+  std::optional<WorldRequest> world;
   bool has_projectile = false;
   bool has_target = false;
 };
@@ -35,18 +39,19 @@ struct VolleyRequest : VolleyQuery {
   VolleyRequest() = default;
   VolleyRequest(const VolleyRequest&) = delete;
 
-  std::optional<World> world;
+  std::optional<WorldRequest> world;
   bool has_projectile = false;
   // What the query refers to where it cannot refer to the message, which must outlive it.
   struct {
     std::string shooter_positions, target_positions, target_velocities, target_accelerations,
         speeds, shooter_velocities, shooter_facings, shooter_aims, launch_delays;
     std::vector<uint64_t> row_ids;
+    std::vector<int32_t> shooter_obstacles, target_obstacles;
   } storage;
 };
 
 struct TrajectoryRequest : TrajectoryQuery {
-  std::optional<World> world;
+  std::optional<WorldRequest> world;
 };
 
 struct CalibrationRequest : CalibrationQuery {
@@ -56,13 +61,19 @@ struct CalibrationRequest : CalibrationQuery {
 struct ServerInfoRequest {};
 
 struct BatchRequest {
-  std::optional<World> world;
+  std::optional<WorldRequest> world;
   std::vector<std::string_view> queries;  // Still as bytes: each is read when its turn comes.
   std::optional<double> time_budget_seconds;
 };
 
 struct TickRequest : BatchRequest {
   uint64_t tick_id = 0;
+};
+
+struct LevelRequest {
+  WorldRequest world;
+  bool continues = false;
+  std::vector<HeightPatch> height_patches;
 };
 
 using Query = std::variant<std::monostate, RangeRequest, FiringSolutionRequest, InterceptRequest,
@@ -74,6 +85,11 @@ absl::Status ReadRequest(std::string_view wire, const Limits& limits, Request& r
 
 // The same for `queries[index]`. Paths within it are those of a call of its own.
 absl::Status ReadQuery(std::string_view wire, size_t index, const Limits& limits, Query& query);
+
+// Merges one message of PutLevel into those before it, and takes the memory that it needs from
+// `room`.
+absl::Status ReadLevelPart(std::string_view wire, const Limits& limits, int64_t& room,
+                           LevelRequest& request);
 
 // The `tick_id` of a stream's message, even of one that is refused.
 uint64_t FindTickId(std::string_view wire);

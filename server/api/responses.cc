@@ -1,6 +1,7 @@
 // Which member fills each field of each response. Most share their field's name.
 #include "server/api/responses.h"
 
+#include "server/api/level_store.h"
 #include "server/api/writer.h"
 
 namespace deadeye::api {
@@ -56,7 +57,8 @@ MESSAGE(VolleyResult, ComputeVolleyResponse,
         FIELD(outcomes), FIELD(launch_velocities), FIELD(flight_times), FIELD(gravities),
         FIELD(launch_positions), FIELD(launch_times), FIELD(aim_directions),
         FIELD(impact_positions), FIELD(speed_changes), FIELD(target_distances),
-        FIELD(end_positions), FIELD(row_errors), FIELD(physics), FIELD(warnings))
+        FIELD(end_positions), FIELD(row_errors), FIELD(physics), FIELD(warnings),
+        FIELD(obstacle_indices))
 
 MESSAGE(TrajectoryPoint, TrajectoryPoint, FIELD(time), FIELD(position), FIELD(velocity))
 MESSAGE(TrajectoryResult, ComputeTrajectoryResponse,
@@ -70,7 +72,7 @@ MESSAGE(StepRule, StepRule,
 MESSAGE(World, World,
         FIELD(gravity), FIELD(engine), FIELD(time_step), FIELD(step_rule), FIELD(first_step_rule),
         UNSET(up), UNSET(forward), UNSET(wind), UNSET(substeps), UNSET(obstacles), UNSET(view),
-        UNSET(speed_cap))
+        UNSET(speed_cap), UNSET(level_id), UNSET(ignore))
 MESSAGE(PresetFit, PresetFit,
         FIELD(engine), FIELD(linear_damping), FIELD(substeps), FIELD(max_error))
 MESSAGE(CalibrationResponse, CalibrateEngineResponse,
@@ -80,6 +82,8 @@ MESSAGE(CalibrationResponse, CalibrateEngineResponse,
 MESSAGE(ServerInfo::Limit, GetServerInfoResponse.LimitsEntry, FIELD(key), FIELD(value))
 MESSAGE(ServerInfo, GetServerInfoResponse,
         FIELD(version), FIELD(simd_target), FIELD(limits), FIELD(engines))
+
+MESSAGE(LevelStore::Stored, PutLevelResponse, FIELD(level_id), FIELD(warnings))
 
 MESSAGE(absl::Status, Error, FROM(code, from.code()), FROM(message, std::string(from.message())))
 MESSAGE(TickEnd, StreamBatchesResponse,
@@ -130,6 +134,7 @@ template absl::Status WriteResponse(const VolleyResult&, WireWriter&);
 template absl::Status WriteResponse(const TrajectoryResult&, WireWriter&);
 template absl::Status WriteResponse(const CalibrationResponse&, WireWriter&);
 template absl::Status WriteResponse(const ServerInfo&, WireWriter&);
+template absl::Status WriteResponse(const LevelStore::Stored&, WireWriter&);
 template absl::Status WriteResponse(const TickEnd&, WireWriter&);
 
 template absl::Status WriteAnswer(const RangeResult&, WireWriter&);

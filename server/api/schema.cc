@@ -26,6 +26,7 @@ constexpr std::array<Signature, kRpcCount> kSignatures{{
     RPC(StreamBatches),
     RPC(CalibrateEngine),
     RPC(GetServerInfo),
+    RPC(PutLevel),
 }};
 #undef RPC
 

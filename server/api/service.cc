@@ -3,15 +3,17 @@
 #include <algorithm>
 #include <limits>
 #include <span>
-#include <type_traits>
 #include <utility>
 #include <variant>
 
 #include "absl/strings/str_cat.h"
 #include "core/src/flight/engine_presets.h"
+#include "core/src/scene/scene_data.h"
 #include "core/src/solve/kernel/volley_kernel.h"
 #include "server/api/guard.h"
 #include "server/api/json.h"
+#include "server/api/level_store.h"
+#include "server/api/level_upload.h"
 #include "server/api/rationing.h"
 #include "server/api/requests.h"
 #include "server/api/responses.h"
@@ -63,12 +65,14 @@ size_t LeastResponseBytes(const VolleyQuery& query) {
 // One call, or one message of a stream, from its bytes to its reply.
 class Exchange {
  public:
-  Exchange(const Limits& limits, Encoding encoding, Budget::Interrupt interrupt, Progress* progress)
-      : limits_(limits),
+  Exchange(const Service& service, Encoding encoding, Budget::Interrupt interrupt,
+           Progress* progress)
+      : limits_(service.limits()),
+        levels_(service.levels()),
         encoding_(encoding),
         interrupt_(std::move(interrupt)),
         progress_(progress != nullptr ? *progress : own_progress_.emplace()),
-        whole_budget_(WorkLimitsOf(limits), interrupt_) {}
+        whole_budget_(WorkLimitsOf(limits_), interrupt_) {}
 
   absl::Status Unary(Rpc rpc, std::string_view wire) {
     if (absl::Status totals = CheckTotals(rpc, wire, limits_); !totals.ok()) return totals;
@@ -90,6 +94,7 @@ class Exchange {
       case Rpc::kGetServerInfo:
         return Handle<ServerInfoRequest>(wire);
       case Rpc::kStreamBatches:
+      case Rpc::kPutLevel:
         break;
     }
     return absl::UnimplementedError(
@@ -101,14 +106,21 @@ class Exchange {
     absl::Status status = CheckTotals(Rpc::kStreamBatches, wire, limits_);
     if (status.ok()) status = ReadRequest(wire, limits_, request);
     if (!status.ok()) return status;
-    return InScene(request.world, stream.scene, [&](auto&& scene) {
-      absl::Status done = AnswerAll(scene, request);
-      if (done.ok()) done = Respond(TickEnd{.tick_id = request.tick_id});
-      if constexpr (std::is_rvalue_reference_v<decltype(scene)>) {
-        if (done.ok()) stream = {std::forward<decltype(scene)>(scene), 2 * std::ssize(wire)};
-      }
-      return done;
-    });
+    std::optional<StreamState> changed;
+    if (request.world) {
+      absl::StatusOr<StreamState> made = WithoutLevel(*std::move(request.world));
+      if (!made.ok()) return made.status();
+      changed = *std::move(made);
+      // The message's size stands for the names that it ignores.
+      changed->bytes =
+          std::ssize(wire) + static_cast<int64_t>(changed->scene.data().obstacles().bytes());
+    }
+    const StreamState& state = changed ? *changed : stream;
+    shared_level_id_ = state.level_id;
+    status = OnLevel(state, [&](const Scene& scene) { return AnswerAll(scene, request); });
+    if (status.ok()) status = Respond(TickEnd{.tick_id = request.tick_id});
+    if (status.ok() && changed) stream = *std::move(changed);
+    return status;
   }
 
   absl::Status PayToPrint() {
@@ -170,6 +182,7 @@ class Exchange {
   }
 
   absl::Status Serve(BatchRequest& request) {
+    if (request.world) shared_level_id_ = request.world->level_id;
     return InScene(request.world, DefaultScene(),
                    [&](const Scene& scene) { return AnswerAll(scene, request); });
   }
@@ -295,8 +308,15 @@ class Exchange {
 
   template <typename Request>
   absl::Status Answer(const Scene& shared, Request& request) {
+    const bool hides = request.world &&
+                       (!shared.data().own_obstacles().empty() ||
+                        (!shared_level_id_.empty() && request.world->level_id != shared_level_id_));
     return InScene(request.world, shared, [&](const Scene& scene) {
-      const auto result = Compute(scene, request);
+      auto result = Compute(scene, request);
+      if (result.ok() && hides) {
+        result->warnings.emplace_back(
+            "world: takes the place of the batch's, whose obstacles this query does not meet");
+      }
       return result.ok() ? WriteAnswer(*result, wire_) : result.status();
     });
   }
@@ -317,12 +337,28 @@ class Exchange {
     return status.ok() ? CheckResponseSize(wire_.size(), limits_) : status;
   }
 
+  static absl::StatusOr<StreamState> WithoutLevel(WorldRequest world) {
+    std::string level_id = std::move(world.level_id);
+    absl::StatusOr<Scene> scene = Scene::Create(std::move(world));
+    if (!scene.ok()) return scene.status();
+    return StreamState{*std::move(scene), std::move(level_id)};
+  }
+
+  template <typename Work>
+  absl::Status OnLevel(const StreamState& world, Work work) {
+    if (world.level_id.empty()) return work(world.scene);
+    const absl::StatusOr<Level> level = levels_.Find(world.level_id);
+    if (!level.ok()) return level.status();
+    const absl::StatusOr<Scene> scene = world.scene.On(*level);
+    return scene.ok() ? work(*scene) : scene.status();
+  }
+
   // Does `work` in a new scene made of `world`, or without one in `fallback`.
   template <typename Work>
-  static absl::Status InScene(std::optional<World>& world, const Scene& fallback, Work work) {
+  absl::Status InScene(std::optional<WorldRequest>& world, const Scene& fallback, Work work) {
     if (!world) return work(fallback);
-    absl::StatusOr<Scene> scene = Scene::Create(*std::move(world));
-    return scene.ok() ? work(*std::move(scene)) : scene.status();
+    const absl::StatusOr<StreamState> made = WithoutLevel(*std::move(world));
+    return made.ok() ? OnLevel(*made, work) : made.status();
   }
 
   void Count(Outcome outcome) { ++shots_[static_cast<size_t>(outcome)]; }
@@ -342,6 +378,8 @@ class Exchange {
   }
 
   const Limits& limits_;
+  LevelStore& levels_;
+  std::string shared_level_id_;  // Of a batch's or a tick's world.
   const Encoding encoding_;
   const Budget::Interrupt interrupt_;
   std::optional<Progress> own_progress_;
@@ -354,17 +392,40 @@ class Exchange {
   decltype(Reply::shots) shots_{};
 };
 
+absl::StatusOr<Reply> PutWholeLevel(const Service& service, Encoding encoding,
+                                    std::string_view request) {
+  constexpr Rpc kRpc = Rpc::kPutLevel;
+  LevelUpload upload;
+  std::vector<JsonWarning> warnings;
+  absl::Status status;
+  if (encoding == Encoding::kBinary) {
+    status = service.AddToLevel(upload, request);
+  } else {
+    const auto wire = RequestFromJson(kRpc, request, LimitsOf(kRpc, service.limits()), &warnings);
+    status = wire.ok() ? service.AddToLevel(upload, *wire) : wire.status();
+  }
+  if (!status.ok()) return status;
+  absl::StatusOr<Reply> reply = service.FinishLevel(upload);
+  if (reply.ok() && encoding == Encoding::kJson) {
+    AddWarnings(kRpc, std::move(warnings), reply->body);
+    reply->body = ResponseToJson(kRpc, reply->body, /*indent=*/false);
+  }
+  return reply;
+}
+
 }  // namespace
 
-Service::Service(Limits limits) : limits_(limits) {
+Service::Service(Limits limits)
+    : limits_(limits), levels_(std::make_shared<LevelStore>(limits.max_level_bytes)) {
   // Descriptors are built on first use, which no caller should wait for.
   for (int rpc = 0; rpc < kRpcCount; ++rpc) RequestType(static_cast<Rpc>(rpc));
 }
 
 absl::StatusOr<Reply> Service::Call(Rpc rpc, Encoding encoding, std::string_view request,
                                     const Budget::Interrupt& interrupt, Progress* progress) const {
-  Exchange exchange(limits_, encoding,
-                    interrupt ? Budget::Interrupt(std::cref(interrupt)) : nullptr, progress);
+  if (rpc == Rpc::kPutLevel) return PutWholeLevel(*this, encoding, request);
+  Exchange exchange(*this, encoding, interrupt ? Budget::Interrupt(std::cref(interrupt)) : nullptr,
+                    progress);
   if (encoding == Encoding::kBinary) {
     if (absl::Status status = exchange.Unary(rpc, request); !status.ok()) return status;
     return std::move(exchange).Finish();
@@ -388,12 +449,29 @@ absl::StatusOr<Reply> Service::Continue(StreamState& stream, std::string_view re
     if (interrupt) interrupted = interrupt(steps);
     return interrupted;
   };
-  Exchange exchange(limits_, Encoding::kBinary, watched, progress);
+  Exchange exchange(*this, Encoding::kBinary, watched, progress);
   const absl::Status status = exchange.Tick(stream, request);
   if (status.ok()) return std::move(exchange).Finish();
   if (!interrupted.ok()) return interrupted;
 
   return RefuseTick(request, status);
+}
+
+absl::Status Service::AddToLevel(LevelUpload& upload, std::string_view request) const {
+  return upload.Add(request, limits_, levels_);
+}
+
+absl::StatusOr<Reply> Service::FinishLevel(LevelUpload& upload) const {
+  const absl::StatusOr<LevelStore::Stored> stored = upload.Finish(*levels_);
+  if (!stored.ok()) return stored.status();
+  WireWriter wire;
+  WriteResponse(*stored, wire).IgnoreError();  // It holds no double.
+  if (absl::Status size = CheckResponseSize(wire.size(), limits_); !size.ok()) return size;
+  return Reply{.body = std::move(wire).Finish()};
+}
+
+absl::Status Service::Reserve(UploadRoom& room, int64_t bytes) const {
+  return room.Grow(levels_, bytes);
 }
 
 Reply RefuseTick(std::string_view request, const absl::Status& status) {

@@ -4,6 +4,7 @@
 #include <array>
 #include <chrono>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -17,6 +18,10 @@
 
 namespace deadeye::api {
 
+class LevelStore;
+class LevelUpload;
+class UploadRoom;
+
 // In the order of the service's definition.
 enum class Rpc {
   kComputeRange,
@@ -28,8 +33,9 @@ enum class Rpc {
   kStreamBatches,
   kCalibrateEngine,
   kGetServerInfo,
+  kPutLevel,
 };
-inline constexpr int kRpcCount = 9;
+inline constexpr int kRpcCount = 10;
 
 std::string_view RpcName(Rpc rpc);
 std::optional<Rpc> FindRpc(std::string_view name);
@@ -44,7 +50,9 @@ struct Reply {
 
 // What a stream remembers between messages.
 struct StreamState {
+  // Without its level, which each tick looks up: an idle stream must not keep one in memory.
   Scene scene;
+  std::string level_id;
   int64_t bytes = 0;  // The memory that the scene holds.
 };
 
@@ -73,10 +81,19 @@ class Service {
                                  const Budget::Interrupt& interrupt = nullptr,
                                  Progress* progress = nullptr) const;
 
+  // The binary messages of PutLevel, one by one, and then its end, which may take seconds. An error
+  // ends the call. A call of one message may also go through `Call`.
+  absl::Status AddToLevel(LevelUpload& upload, std::string_view request) const;
+  absl::StatusOr<Reply> FinishLevel(LevelUpload& upload) const;
+  // Takes `bytes` more of the uploads' budget, for a transport that holds a level's raw message.
+  absl::Status Reserve(UploadRoom& room, int64_t bytes) const;
+
   const Limits& limits() const { return limits_; }
+  LevelStore& levels() const { return *levels_; }
 
  private:
   Limits limits_;
+  std::shared_ptr<LevelStore> levels_;
 };
 
 // The reply to a stream's message that fails as a whole.

@@ -53,7 +53,11 @@ class Writer {
   template <typename T>
   void Write(uint32_t number, const std::vector<T>& list) {
     if (list.empty()) return;
-    if constexpr (std::is_scalar_v<T>) {
+    if constexpr (std::is_same_v<T, int32_t>) {
+      const size_t start = wire_.Open(number);
+      for (const int32_t item : list) wire_.Varint(static_cast<uint64_t>(item));
+      wire_.Close(start);
+    } else if constexpr (std::is_scalar_v<T>) {
       // These lie in memory as they do on the wire, since every enum's values are below 128.
       static_assert(std::is_same_v<T, double> || (std::is_enum_v<T> && sizeof(T) == 1));
       wire_.Bytes(number, {reinterpret_cast<const char*>(list.data()), list.size() * sizeof(T)});

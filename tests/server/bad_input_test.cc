@@ -71,9 +71,9 @@ TEST(BadInput, AnUnknownEnumValueIsRefusedWithTheKnownOnes) {
 }
 
 TEST(BadInput, AnUnknownFieldIsRefusedAtAnyDepth) {
-  const std::string second_obstacle = Nest(1, Nest(8, "") + Nest(8, Nest(7, "")));
+  const std::string second_obstacle = Nest(1, Nest(8, "") + Nest(8, Nest(77, "")));
   EXPECT_TRUE(Refused(Send(Rpc::kComputeRange, second_obstacle),
-                      "world.obstacles[1]: has unknown field number 7"));
+                      "world.obstacles[1]: has unknown field number 77"));
   for (int rpc = 0; rpc < kRpcCount; ++rpc) {
     if (static_cast<Rpc>(rpc) == Rpc::kStreamBatches) continue;
     EXPECT_TRUE(

@@ -19,6 +19,7 @@ FILES = {
     "range": "Range",
     "trajectory": "Trajectories",
     "batch": "Batches and streams",
+    "level": "Levels",
     "calibration": "Calibration",
     "server_info": "Server information",
     "world": "The world",
@@ -68,8 +69,10 @@ def field_row(field: Node, message: Node, comment: str) -> list[str]:
 
 
 def method_row(method: Node, comment: str) -> list[str]:
-    stream = "stream " if method.get("clientStreaming") else ""
-    ends = [stream + link(method[end]) for end in ("inputType", "outputType")]
+    ends = [
+        ("stream " if method.get(streams) else "") + link(method[end])
+        for streams, end in (("clientStreaming", "inputType"), ("serverStreaming", "outputType"))
+    ]
     return [f"`{method['name']}`", *ends, comment]
 
 

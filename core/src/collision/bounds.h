@@ -5,6 +5,7 @@
 
 #include "absl/base/attributes.h"
 #include "core/src/flight/envelope.h"
+#include "core/src/math/constants.h"
 #include "deadeye/core/math/vec3.h"
 
 namespace deadeye {
@@ -33,9 +34,16 @@ struct Bounds {
             envelope.start + Max(envelope.chord, {}) + overshoot(envelope.bulge)};
   }
 
+  // Holds nothing, and adds nothing to another box.
+  static Bounds Empty() {
+    return {{kInfinity, kInfinity, kInfinity}, {-kInfinity, -kInfinity, -kInfinity}};
+  }
+
+  bool empty() const { return low.x > high.x; }
   Vec3 size() const { return high - low; }
   double longest() const { return std::max({size().x, size().y, size().z}); }
   Bounds Grown(Vec3 margin) const { return {low - margin, high + margin}; }
+  Bounds Moved(Vec3 offset) const { return {low + offset, high + offset}; }
   Bounds With(const Bounds& other) const { return {Min(low, other.low), Max(high, other.high)}; }
 
   bool IsWithin(double reach, const Bounds& other) const {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
-#include <tuple>
+#include <numeric>
 #include <utility>
 
 #include "core/src/math/constants.h"
@@ -18,27 +18,127 @@ Vec3 Rotate(const Quaternion& rotation, Vec3 v) {
   return v + 2 * Cross(axis, Cross(axis, v) + v * (rotation.w / length));
 }
 
-}  // namespace
-
-ObstacleIndex::ObstacleIndex(std::vector<Obstacle> obstacles, const Frame& frame, bool planar)
-    : obstacles_(std::move(obstacles)), frame_(frame) {
-  std::vector<BoxTree::Node> leaves;
-  shapes_.reserve(obstacles_.size());
-  for (const Obstacle& obstacle : obstacles_) {
-    const int index = static_cast<int>(shapes_.size());
-    std::visit(Overloaded{[&](const HalfSpace&) { planes_.push_back(index); },
-                          [&](const auto& solid) {
-                            leaves.push_back({.bounds = solid.bounds(), .item = index});
-                          }},
-               shapes_.emplace_back(ShapeOf(obstacle, planar)));
+// Takes the points of a mesh or a hull to local axes.
+class Placement {
+ public:
+  Placement(const Obstacle& obstacle, const LocalAxes& axes)
+      : origin_(axes.ToLocal(obstacle.position)) {
+    const Vec3 scale = obstacle.scale.value_or(Vec3{1, 1, 1});
+    x_ = axes.ToLocal(Rotate(obstacle.rotation, {scale.x, 0, 0}));
+    y_ = axes.ToLocal(Rotate(obstacle.rotation, {0, scale.y, 0}));
+    z_ = axes.ToLocal(Rotate(obstacle.rotation, {0, 0, scale.z}));
   }
-  tree_ = BoxTree(std::move(leaves));
+
+  Vec3 operator()(Vec3 point) const { return x_ * point.x + y_ * point.y + z_ * point.z + origin_; }
+
+ private:
+  Vec3 origin_;
+  Vec3 x_;
+  Vec3 y_;
+  Vec3 z_;
+};
+
+// In a 2D view, from the plane to a copy of the points that is as far off as they are wide.
+Vec3 DepthOf(std::span<const Vec3> points, const LocalAxes& axes) {
+  Bounds bounds = Bounds::Empty();
+  for (const Vec3 point : points) bounds = bounds.With({point, point});
+  return axes.ToLocal({0, 0, bounds.longest()});
 }
 
-ObstacleIndex::Shape ObstacleIndex::ShapeOf(const Obstacle& obstacle, bool planar) const {
+Hull HullOf(const Convex& convex, const Placement& place, const LocalAxes& axes) {
+  std::vector<Vec3> points;
+  points.reserve(convex.points.size());
+  for (const Vec3 point : convex.points) points.push_back(place(point));
+  if (axes.planar) {
+    const Vec3 depth = DepthOf(points, axes);
+    for (size_t i = 0; i < convex.points.size(); ++i) {
+      points.push_back(points[i] + depth);
+      points[i] -= depth;
+    }
+  }
+  return Hull(points);
+}
+
+void AddMesh(const Mesh& mesh, const Placement& place, const LocalAxes& axes, int obstacle,
+             TriangleMesh::Parts& parts) {
+  auto& [vertices, faces] = parts;
+  const auto first = static_cast<int32_t>(vertices.size());
+  const auto count = static_cast<int32_t>(mesh.vertices.size() / 3);
+  for (size_t i = 0; i < mesh.vertices.size(); i += 3) {
+    vertices.push_back(place({mesh.vertices[i], mesh.vertices[i + 1], mesh.vertices[i + 2]}));
+  }
+  if (axes.planar) {
+    const Vec3 depth = DepthOf(std::span(vertices).subspan(first), axes);
+    for (int32_t i = 0; i < count; ++i) vertices.push_back(vertices[first + i] + depth);
+  }
+  for (size_t i = 0; i < mesh.indices.size(); i += 3) {
+    const int32_t a = first + mesh.indices[i];
+    const int32_t b = first + mesh.indices[i + 1];
+    const int32_t c = first + mesh.indices[i + 2];
+    if (!axes.planar) {
+      faces.push_back({{a, b, c}, obstacle});
+      continue;
+    }
+    // A wall stands on each edge.
+    for (const auto& [from, to] : {std::pair{a, b}, {b, c}, {c, a}}) {
+      faces.push_back({{from, to, from + count}, obstacle});
+    }
+  }
+}
+
+// All the space that a box passes through.
+Bounds Trail(Bounds bounds, Vec3 velocity) {
+  for (const auto axis : {&Vec3::x, &Vec3::y, &Vec3::z}) {
+    if (velocity.*axis < 0) bounds.low.*axis = -kInfinity;
+    if (velocity.*axis > 0) bounds.high.*axis = kInfinity;
+  }
+  return bounds;
+}
+
+}  // namespace
+
+void ObstacleIndex::Extent::Add(const Extent& other) {
+  now = now.With(other.now);
+  ever = ever.With(other.ever);
+  lowest_ground = std::min(lowest_ground, other.lowest_ground);
+  moves |= other.moves;
+  sinks |= other.sinks;
+}
+
+ObstacleIndex::ObstacleIndex(std::vector<Obstacle> obstacles, const LocalAxes& axes,
+                             std::span<const ObstacleIndex* const> after) {
+  auto fixed = std::make_shared<Fixed>();
+  std::vector<Entry>& entries = fixed->entries;
+  TriangleMesh::Parts still;
+  entries.reserve(obstacles.size());
+  for (Obstacle& obstacle : obstacles) {
+    Shape shape = ShapeOf(obstacle, axes, static_cast<int>(entries.size()), still);
+    entries.push_back(
+        {std::move(obstacle.name), std::move(shape), axes.ToLocal(obstacle.velocity)});
+    obstacle.shape = {};  // A large level should not be in memory twice over.
+  }
+  for (const ObstacleIndex* other : after) {
+    still.Append(other->triangles().parts(), static_cast<int>(entries.size()));
+    for (const Entry& entry : other->fixed_->entries) {
+      if (auto* slot = std::get_if<TerrainSlot>(&entries.emplace_back(entry).shape)) {
+        slot->index += static_cast<int>(terrains_.size());
+      }
+    }
+    terrains_.insert(terrains_.end(), other->terrains_.begin(), other->terrains_.end());
+  }
+  fixed->triangles = TriangleMesh(std::move(still));
+  Index(*fixed);
+  fixed_ = std::move(fixed);
+  MeasureExtent();
+}
+
+ObstacleIndex::Shape ObstacleIndex::ShapeOf(const Obstacle& obstacle, const LocalAxes& axes,
+                                            int number, TriangleMesh::Parts& still) {
   const auto rounded = [&](Vec3 center, Vec3 x, Vec3 y, Vec3 half_extents, double radius) {
-    return RoundedBox{
-        ToLocal(center), {ToLocal(x), ToLocal(y), ToLocal(Cross(x, y))}, half_extents, radius};
+    return RoundedBox{axes.ToLocal(center),
+                      {axes.ToLocal(x), axes.ToLocal(y), axes.ToLocal(Cross(x, y))},
+                      half_extents,
+                      radius};
   };
   return std::visit<Shape>(
       Overloaded{
@@ -46,7 +146,7 @@ ObstacleIndex::Shape ObstacleIndex::ShapeOf(const Obstacle& obstacle, bool plana
           [&](const Box& box) {
             Vec3 half = box.half_extents;
             // Deep enough that the nearest face is never one that looks out of the plane.
-            if (planar) half.z = std::max(half.x, half.y);
+            if (axes.planar) half.z = std::max(half.x, half.y);
             return rounded(box.center, Rotate(box.rotation, {1, 0, 0}),
                            Rotate(box.rotation, {0, 1, 0}), half, 0);
           },
@@ -60,50 +160,112 @@ ObstacleIndex::Shape ObstacleIndex::ShapeOf(const Obstacle& obstacle, bool plana
                            {Norm(half), 0, 0}, capsule.radius);
           },
           [&](const Plane& plane) {
-            return HalfSpace{ToLocal(plane.point), ToLocal(UnitOr(plane.normal, frame_.up))};
+            return HalfSpace{axes.ToLocal(plane.point),
+                             axes.ToLocal(UnitOr(plane.normal, axes.frame.up))};
           },
           [&](const HeightField& field) {
-            return Terrain(ToLocal(field.origin), field.cell_size, field.columns, field.heights);
+            terrains_.push_back(std::make_shared<Terrain>(
+                axes.ToLocal(field.origin), field.cell_size, field.columns, field.heights));
+            return TerrainSlot{static_cast<int>(terrains_.size()) - 1};
+          },
+          [&](const Convex& convex) { return HullOf(convex, Placement(obstacle, axes), axes); },
+          [&](const Mesh& mesh) -> Shape {
+            if (IsZero(obstacle.velocity)) {
+              AddMesh(mesh, Placement(obstacle, axes), axes, number, still);
+              return StillMesh{};
+            }
+            TriangleMesh::Parts own;
+            AddMesh(mesh, Placement(obstacle, axes), axes, 0, own);
+            return std::make_shared<const TriangleMesh>(std::move(own));
           },
       },
       obstacle.shape);
 }
 
-double ObstacleIndex::Horizon(Vec3 point) const {
-  if (tree_.nodes().empty()) return kInfinity;
-  Bounds all = tree_.nodes()[0].bounds;
-  if (std::isinf(all.low.y)) all.low.y = all.high.y;
-  const double span = all.With({point, point}).longest();
-  return span > 0 ? 16 * span : kInfinity;
+void ObstacleIndex::Index(Fixed& fixed) const {
+  const Bounds& meshes = fixed.triangles.bounds();
+  Extent& extent = fixed.extent;
+  extent = {.now = meshes, .ever = meshes, .lowest_ground = meshes.low.y};
+  BoxTree::Items still;
+  for (int obstacle = 0; obstacle < std::ssize(fixed.entries); ++obstacle) {
+    const Entry& entry = fixed.entries[obstacle];
+    const auto list = [&](const Bounds& bounds) {
+      if (IsZero(entry.velocity)) {
+        still.emplace_back(bounds, obstacle);
+      } else {
+        fixed.movers.push_back({bounds, entry.velocity, obstacle});
+      }
+    };
+    const auto add = [&](const Bounds& bounds, size_t bytes) {
+      list(bounds);
+      extent.Add({.now = bounds, .ever = Trail(bounds, entry.velocity)});
+      fixed.bytes += bytes;
+    };
+    extent.moves |= !IsZero(entry.velocity);
+    extent.sinks |= entry.velocity.y < 0;
+    fixed.bytes += entry.name.size();
+    std::visit(Overloaded{
+                   [&](const RoundedBox& box) { add(box.bounds(), 0); },
+                   [&](const Hull& hull) { add(hull.bounds(), hull.bytes()); },
+                   [&](const MovingMesh& mesh) { add(mesh->bounds(), mesh->bytes()); },
+                   [](StillMesh) {},
+                   [&](const HalfSpace& plane) {
+                     fixed.planes.push_back(obstacle);
+                     extent.sinks |= Dot(entry.velocity, plane.normal) < 0;
+                   },
+                   [&](TerrainSlot slot) {
+                     // With no top, since a patch may raise it.
+                     Bounds bounds = terrain(slot).bounds();
+                     bounds.high.y = kInfinity;
+                     list(bounds);
+                     fixed.terrain_obstacles.push_back(obstacle);
+                   },
+               },
+               entry.shape);
+  }
+  fixed.solids = BoxTree(still);
+  fixed.by_name.resize(fixed.entries.size());
+  std::iota(fixed.by_name.begin(), fixed.by_name.end(), 0);
+  std::ranges::sort(fixed.by_name, {},
+                    [&](int obstacle) -> std::string_view { return fixed.entries[obstacle].name; });
+  fixed.bytes += sizeof(fixed) + BytesOf(fixed.entries) + BytesOf(fixed.by_name) +
+                 BytesOf(fixed.planes) + BytesOf(fixed.movers) + BytesOf(fixed.terrain_obstacles) +
+                 fixed.solids.bytes() + fixed.triangles.bytes();
 }
 
-Touches ObstacleIndex::Near(Vec3 point, double reach, Budget& budget) const {
-  Touches touches;
-  const Bounds spot{point, point};
-  const auto visit = [&](int obstacle) {
-    const auto measure = [&](const auto& solid) {
-      budget.Spend();
-      const Gap gap = solid.GapTo(point);
-      if (gap.distance > reach) return;
-      const double rounding = kGapRounding * Dot(Abs(gap.normal), Abs(point) + Abs(solid.origin));
-      touches.push_back({obstacle, gap.distance, gap.normal, gap.sharp, rounding});
-    };
-    std::visit(Overloaded{measure,
-                          [&](const Terrain& terrain) {
-                            terrain.ForEachPrism(spot, reach, budget, [&](const Prism& prism) {
-                              const Vec3 upward = prism.Upward();
-                              if (Dot(point - prism.origin, upward) <= reach * Norm(upward))
-                                measure(prism);
-                            });
-                          }},
-               shapes_[obstacle]);
-  };
-  for (const int plane : planes_) visit(plane);
-  tree_.ForEach(spot, reach, budget, visit);
-  std::ranges::sort(touches, {}, [](const Touch& touch) {
-    return std::tuple(touch.distance, touch.obstacle_index);
+void ObstacleIndex::MeasureExtent() {
+  extent_ = fixed_->extent;
+  for (size_t slot = 0; slot < terrains_.size(); ++slot) {
+    const Terrain& field = *terrains_[slot];
+    const Vec3 velocity = entry(fixed_->terrain_obstacles[slot]).velocity;
+    Bounds surface = field.bounds();
+    surface.low.y = field.lowest();
+    extent_.Add(
+        {.now = surface, .ever = Trail(field.bounds(), velocity), .lowest_ground = field.lowest()});
+  }
+}
+
+void ObstacleIndex::Patch(int obstacle, const Terrain::Patch& patch) {
+  auto& field = terrains_[std::get<TerrainSlot>(entry(obstacle).shape).index];
+  field = std::make_shared<Terrain>(field->Patched(patch));
+  MeasureExtent();
+}
+
+std::span<const int> ObstacleIndex::Named(std::string_view name) const {
+  return std::ranges::equal_range(fixed_->by_name, name, {}, [&](int obstacle) -> std::string_view {
+    return entry(obstacle).name;
   });
-  return touches;
+}
+
+size_t ObstacleIndex::bytes() const {
+  size_t total = own_bytes() + fixed_->bytes;
+  for (const auto& field : terrains_) total += field->bytes();
+  return total;
+}
+
+void ObstacleIndex::ForEachPart(Visit visit) const {
+  visit(*fixed_);
+  for (const auto& field : terrains_) visit(*field);
 }
 
 }  // namespace deadeye

@@ -1,55 +1,105 @@
 #pragma once
 
+#include <memory>
 #include <span>
+#include <string>
+#include <string_view>
 #include <variant>
 #include <vector>
 
 #include "core/src/collision/box_tree.h"
-#include "core/src/collision/obstacle_set.h"
+#include "core/src/collision/hull.h"
+#include "core/src/collision/local_axes.h"
+#include "core/src/collision/shared_part.h"
 #include "core/src/collision/solid.h"
 #include "core/src/collision/terrain.h"
-#include "deadeye/core/base/budget.h"
+#include "core/src/collision/triangle_mesh.h"
 #include "deadeye/core/geometry/obstacle.h"
-#include "deadeye/core/math/frame.h"
 
 namespace deadeye {
 
-// The inside of an ObstacleSet: its obstacles as solids, under a tree of bounding boxes. All of it
-// is in local axes, with X along the frame's side, Y up and Z forward.
-class ObstacleIndex {
+// A run of obstacles as shapes in local axes, numbered from 0. Those that stand still are under two
+// trees, one of solids and one of triangles; planes and those that move are listed.
+class ObstacleIndex final : public SharedPart {
  public:
-  using Shape = std::variant<RoundedBox, HalfSpace, Terrain>;
+  struct StillMesh {};  // Its triangles are in `triangles()`.
+  using MovingMesh = std::shared_ptr<const TriangleMesh>;
+  struct TerrainSlot {
+    int index;
+  };
+  using Shape = std::variant<RoundedBox, HalfSpace, Hull, TerrainSlot, StillMesh, MovingMesh>;
 
-  ObstacleIndex(std::vector<Obstacle> obstacles, const Frame& frame, bool planar);
-  // Terrain refers to the obstacles' heights.
-  ObstacleIndex(const ObstacleIndex&) = delete;
-  ObstacleIndex& operator=(const ObstacleIndex&) = delete;
+  struct Entry {
+    std::string name;
+    Shape shape;  // Where it is now.
+    Vec3 velocity;
+  };
+  struct Mover {
+    Bounds bounds;  // Now.
+    Vec3 velocity;
+    int obstacle;
+  };
 
-  Vec3 ToLocal(Vec3 v) const {
-    return {Dot(v, frame_.side), Dot(v, frame_.up), Dot(v, frame_.forward)};
-  }
-  Vec3 ToWorld(Vec3 v) const { return frame_.side * v.x + frame_.up * v.y + frame_.forward * v.z; }
+  // What is known of all the obstacles together. Planes do not count.
+  struct Extent {
+    Bounds now = Bounds::Empty();      // With terrain down to its lowest sample.
+    Bounds ever = Bounds::Empty();     // At any time from now.
+    double lowest_ground = kInfinity;  // Of terrain, and of the meshes that stand still.
+    bool moves = false;                // Planes do count here,
+    bool sinks = false;                // and here.
 
-  // Every surface within `reach` of a point, nearest first.
-  Touches Near(Vec3 point, double reach, Budget& budget) const;
+    void Add(const Extent& other);
+  };
 
-  // As ObstacleSet::Horizon.
-  double Horizon(Vec3 point) const;
+  // The obstacles must be valid. Those of `after` follow them.
+  ObstacleIndex(std::vector<Obstacle> obstacles, const LocalAxes& axes,
+                std::span<const ObstacleIndex* const> after = {});
 
-  const Frame& frame() const { return frame_; }
-  std::span<const Obstacle> obstacles() const { return obstacles_; }
-  const Shape& shape(int obstacle) const { return shapes_[obstacle]; }
-  std::span<const int> planes() const { return planes_; }  // They have no bounds.
-  const BoxTree& tree() const { return tree_; }            // Over all the rest.
+  // The obstacle must be terrain. Copies share everything else.
+  void Patch(int obstacle, const Terrain::Patch& patch);
+
+  int size() const { return static_cast<int>(fixed_->entries.size()); }
+  const Entry& entry(int obstacle) const { return fixed_->entries[obstacle]; }
+  const Terrain& terrain(TerrainSlot slot) const { return *terrains_[slot.index]; }
+  std::span<const std::shared_ptr<const Terrain>> terrains() const { return terrains_; }
+  std::span<const int> Named(std::string_view name) const;
+
+  const BoxTree& solids() const { return fixed_->solids; }
+  const TriangleMesh& triangles() const { return fixed_->triangles; }
+  std::span<const int> planes() const { return fixed_->planes; }
+  std::span<const Mover> movers() const { return fixed_->movers; }
+  const Extent& extent() const { return extent_; }
+
+  // What indexing these obstacles again would cost, in shapes and triangles.
+  size_t weight() const { return fixed_->entries.size() + triangles().parts().faces.size(); }
+  size_t bytes() const;
+  size_t own_bytes() const override { return sizeof(*this) + BytesOf(terrains_); }
+  void ForEachPart(Visit visit) const override;
 
  private:
-  Shape ShapeOf(const Obstacle& obstacle, bool planar) const;
+  // All that a patch leaves as it is.
+  struct Fixed final : SharedPart {
+    std::vector<Entry> entries;
+    std::vector<int> by_name;
+    std::vector<int> planes;
+    std::vector<Mover> movers;
+    std::vector<int> terrain_obstacles;  // By slot.
+    BoxTree solids;
+    TriangleMesh triangles;
+    Extent extent;  // Without terrain.
+    size_t bytes = 0;
 
-  std::vector<Obstacle> obstacles_;
-  Frame frame_;
-  std::vector<Shape> shapes_;
-  std::vector<int> planes_;
-  BoxTree tree_;
+    size_t own_bytes() const override { return bytes; }
+  };
+
+  Shape ShapeOf(const Obstacle& obstacle, const LocalAxes& axes, int number,
+                TriangleMesh::Parts& still);
+  void Index(Fixed& fixed) const;
+  void MeasureExtent();
+
+  std::shared_ptr<const Fixed> fixed_;
+  std::vector<std::shared_ptr<const Terrain>> terrains_;
+  Extent extent_;
 };
 
 }  // namespace deadeye

@@ -2,233 +2,280 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
+#include <tuple>
 #include <utility>
 
-#include "core/src/collision/obstacle_index.h"
-#include "core/src/collision/sweeper.h"
+#include "absl/strings/str_cat.h"
 #include "core/src/math/constants.h"
+#include "core/src/math/overloaded.h"
 
 namespace deadeye {
 namespace {
 
-// A point this far inside a surface still counts as on it. The first share, of the flight's size,
-// covers a solver's miss; the second, of the coordinates, a game's single precision.
-constexpr double kSkinOfFlight = 1e-5;
-constexpr double kSkinOfPosition = 5e-7;
-
-// The surfaces that the ball touches at one end of its flight.
-struct Footing {
-  Sweeper::Allowances allowances;  // The deepest first.
-  HalfSpace ground;                // The plane of the deepest.
-  Knot clear;                      // Where the ball, followed from that end, is first seen free.
-  double skin = 0;
-
-  bool empty() const { return allowances.empty(); }
-  Sweeper::Allowance* Find(int obstacle) {
-    auto* found = std::ranges::find(allowances, obstacle, &Sweeper::Allowance::obstacle);
-    return found == allowances.end() ? nullptr : found;
-  }
-};
-
-// One sweep: the rules on which touches are forgiven, over a Sweeper that finds them.
-class ContactSearch {
+// Gathers the surfaces near a point.
+class Neighbourhood {
  public:
-  ContactSearch(const ObstacleIndex& index, Flight& flight, const Sweep& sweep, Budget& budget)
-      : index_(index),
-        flight_(flight),
-        sweep_(sweep),
+  Neighbourhood(const ObstacleSet& set, Vec3 point, double reach, const Passage& passage,
+                Budget& budget, Touches& touches)
+      : set_(set),
+        point_(point),
+        reach_(reach),
+        passage_(passage),
         budget_(budget),
-        sweeper_(index, flight, sweep.radius, budget) {}
+        touches_(touches) {}
 
-  std::optional<Contact> Run() {
-    // An open-ended flight is searched in growing windows, so as to simulate little past its end.
-    Knot from = sweeper_.KnotAt(0);
-    // The first sets the tolerances, so it must not dwarf the scene.
-    const double crossing = index_.Horizon(from.position) / Norm(flight_.launch().velocity);
-    Knot to = sweeper_.KnotAt(
-        sweep_.arrives ? sweep_.until
-                       : std::min({sweep_.until, sweep_.own_time, std::max(crossing, 1e-15)}));
-    sweeper_.Cover(from, to);
-    const Envelope envelope = flight_.Between(from, to);
-    // A lob's height must not count, or it could be raised until a roof over the target was
-    // forgiven.
-    size_ = Norm(envelope.chord) + (sweep_.arrives ? 0 : envelope.Sag());
-    if (sweep_.forgives) {
-      if (const auto buried = Stand(from, /*arriving=*/false)) return ContactAt(*buried);
-      if (sweep_.arrives) Stand(to, /*arriving=*/true);
+  void Search(const ObstacleSet::Layer& layer) {
+    const ObstacleIndex& index = *layer.index;
+    for (const int plane : index.planes()) AddObstacle(layer, plane);
+    index.solids().ForEach({point_, point_}, reach_, budget_,
+                           [&](int obstacle) { AddObstacle(layer, obstacle); });
+    AddMesh(index.triangles(), layer.first, {});
+    budget_.Spend(std::ssize(index.movers()) / 8);
+    for (const auto& [bounds, velocity, obstacle] : index.movers()) {
+      const Vec3 point = point_ - velocity * passage_.time;
+      if (bounds.IsWithin(reach_, {point, point})) AddObstacle(layer, obstacle);
     }
-    while (!budget_.exhausted()) {
-      if (const auto hit = Search(from, to)) return ContactAt(*hit);
-      if (to.time >= sweep_.until || sweeper_.HasEscaped(to.time)) break;
-      const double growth = flight_.model().simulated() ? 1.5 : 4;
-      from = std::exchange(to, sweeper_.KnotAt(std::min(sweep_.until, growth * to.time)));
-      sweeper_.Cover(from, to);
-    }
-    return std::nullopt;
   }
 
  private:
-  using Hit = Sweeper::Hit;
-
-  // Finds the footing at one end. Returns what the ball is buried in there, if anything.
-  std::optional<Hit> Stand(const Knot& knot, bool arriving) {
-    Footing& footing = arriving ? end_ : start_;
-    footing.skin = kSkinOfFlight * size_ + kSkinOfPosition * Norm(knot.position);
-    const double miss = arriving ? footing.skin : 0;
-    std::optional<Hit> buried;
-    for (const auto& [obstacle, distance, normal, sharp, rounding] :
-         index_.Near(knot.position, sweep_.radius + footing.skin, budget_)) {
-      if (distance < -footing.skin)
-        buried = buried.value_or(Hit{obstacle, knot, {distance, normal}});
-      if (distance < -footing.skin || footing.Find(obstacle) != nullptr) continue;
-      if (footing.empty()) footing.ground = {knot.position - normal * distance, normal};
-      // A start just clear of a surface keeps its side of it, however thin the solid is.
-      const double spare = std::max(0.0, distance - sweep_.radius);
-      const double margin = std::min(spare, 4 * (rounding + sweeper_.Rounding(normal)));
-      footing.allowances.push_back({obstacle, distance - spare + margin * 0.75 - miss});
-    }
-    if (footing.allowances.size() > 1) LevelAtSeam(knot.position, miss, footing);
-    if (!footing.empty()) footing.clear = FindClear(knot, arriving ? -1 : 1, footing);
-    return buried;
+  void AddObstacle(const ObstacleSet::Layer& layer, int index) {
+    const int obstacle = layer.first + index;
+    if (set_.Skips(obstacle, passage_.ignored, budget_)) return;
+    const ObstacleIndex::Entry& entry = layer.index->entry(index);
+    const Vec3 point = point_ - entry.velocity * passage_.time;
+    const auto add = [&](const auto& solid) {
+      budget_.Spend(StepsOf(solid));
+      Add(obstacle, solid.GapTo(point), solid.origin, entry.velocity);
+    };
+    const auto add_prism = [&](const Prism& prism) {
+      const Vec3 upward = prism.Upward();
+      if (Dot(point - prism.origin, upward) <= reach_ * Norm(upward)) add(prism);
+    };
+    std::visit(Overloaded{
+                   add,
+                   [](ObstacleIndex::StillMesh) {},
+                   [&](const ObstacleIndex::MovingMesh& mesh) {
+                     AddMesh(*mesh, obstacle, entry.velocity);
+                   },
+                   [&](ObstacleIndex::TerrainSlot slot) {
+                     layer.index->terrain(slot).ForEachPrism({point, point}, reach_, budget_,
+                                                             add_prism);
+                   },
+               },
+               entry.shape);
   }
 
-  // In the seam between two tiles, the nearest face is a buried side. The floor shows from above.
-  void LevelAtSeam(Vec3 position, double miss, Footing& footing) {
-    double& allowed = footing.allowances[0].distance;
-    if (allowed > 0) return;
-    const Vec3 above = position + Vec3{0, 2 * footing.skin, 0};
-    const Touches touches = index_.Near(above, 3 * footing.skin, budget_);
-    if (touches.empty() || touches[0].distance < footing.skin / 2) return;
-    footing.ground = {above - touches[0].normal * touches[0].distance, touches[0].normal};
-    allowed = std::min(allowed, footing.ground.GapTo(position).distance - miss);
-  }
-
-  // Looks along the flight, at growing intervals, until the ball is free or has dug in.
-  Knot FindClear(const Knot& end, double direction, const Footing& footing) {
-    const double reach = sweep_.radius + footing.skin;
-    const double climb = reach + footing.skin - footing.ground.GapTo(end.position).distance;
-    const Vec3 velocity = index_.ToLocal(flight_.At(end.time).velocity);
-    const double rate =
-        std::max(direction * Dot(velocity, footing.ground.normal), Norm(velocity) / 8);
-    const double fall_time = std::sqrt(climb / Norm(flight_.model().steady()));
-    double elapsed =
-        std::fmax(std::fmin(climb / rate, fall_time), 0x1p-50 * std::min(sweep_.until, 1.0));
-    for (;; elapsed *= 1.25) {
-      const Knot knot = sweeper_.KnotAt(end.time + direction * std::min(elapsed, sweep_.until));
-      if (elapsed >= sweep_.until || budget_.exhausted()) return knot;
-      const Touches touches = index_.Near(knot.position, reach, budget_);
-      if (touches.empty() || touches[0].distance < footing.allowances[0].distance - footing.skin) {
-        return knot;
+  void AddMesh(const TriangleMesh& mesh, int first, Vec3 velocity) {
+    const Vec3 moved = velocity * passage_.time;
+    const Bounds spot{point_ - moved, point_ - moved};
+    mesh.tree().ForEach(spot, reach_, budget_, [&](int face) {
+      const Corners corners = mesh.corners(face);
+      const int obstacle = first + mesh.obstacle(face);
+      if (!BoundsOf(corners).IsWithin(reach_, spot) || !budget_.Spend(2) ||
+          set_.Skips(obstacle, passage_.ignored, budget_)) {
+        return;
       }
-    }
-  }
-
-  // Searches piece by piece, each under the footings that hold throughout it.
-  std::optional<Hit> Search(Knot from, const Knot& until) {
-    do {
-      const bool leaving = !start_.empty() && from.time < start_.clear.time;
-      const bool arriving = !end_.empty() && from.time >= end_.clear.time;
-      const Knot* to = &until;
-      if (leaving && start_.clear.time < to->time) to = &start_.clear;
-      if (!end_.empty() && !arriving && end_.clear.time < to->time) to = &end_.clear;
-      const auto first_hit = [&](const Knot& start) {
-        Sweeper::Allowances allowances;
-        if (leaving) allowances = start_.allowances;
-        if (arriving) {
-          allowances.insert(allowances.end(), end_.allowances.begin(), end_.allowances.end());
-        }
-        return sweeper_.FirstHit(start, *to, allowances);
-      };
-
-      std::optional<Hit> hit = first_hit(from);
-      while (hit && ((leaving && Extend(start_, *hit)) || (arriving && Extend(end_, *hit)))) {
-        hit = first_hit(hit->knot);
+      Triangle triangle(corners);
+      triangle.origin += moved;
+      if (Touch* touch = Add(obstacle, triangle.GapTo(point_), triangle.origin, velocity)) {
+        touch->face = face;
+        touch->triangle = triangle;
       }
-      if (auto* allowance = hit && arriving ? end_.Find(hit->obstacle) : nullptr) {
-        // It goes deeper than the target, so it is no arrival: the ball stops where it first
-        // touches.
-        end_.allowances.erase(allowance);
-        return first_hit(from).value_or(*hit);
-      }
-      if (hit) return hit;
-      from = *to;
-    } while (from.time < until.time);
-    return std::nullopt;
+    });
   }
 
-  // Forgives an obstacle that carries on flush with the footing, as the next tile of a floor does.
-  bool Extend(Footing& footing, const Hit& hit) {
-    const double distance = footing.allowances[0].distance;
-    Sweeper::Allowance* allowance = footing.Find(hit.obstacle);
-    const Vec3 point = hit.knot.position - hit.gap.normal * hit.gap.distance;
-    if ((allowance != nullptr && allowance->distance <= distance) ||
-        std::abs(footing.ground.GapTo(point).distance) > footing.skin) {
-      return false;
-    }
-    const double height = sweep_.radius + 4 * footing.skin;
-    const Touches above =
-        index_.Near(point + footing.ground.normal * height, height - footing.skin, budget_);
-    if (std::ranges::count(above, hit.obstacle, &Touch::obstacle_index) > 0) return false;
-    if (allowance == nullptr) allowance = &footing.allowances.emplace_back();
-    *allowance = {hit.obstacle, distance};
-    return true;
+  Touch* Add(int obstacle, const Gap& gap, Vec3 origin, Vec3 velocity) {
+    if (gap.distance > reach_) return nullptr;
+    const double rounding = kGapRounding * Dot(Abs(gap.normal), Abs(point_) + Abs(origin));
+    return &touches_.emplace_back(
+        Touch{obstacle, gap.distance, gap.normal, gap.sharp, rounding, velocity});
   }
 
-  Contact ContactAt(const Hit& hit) {
-    Gap gap = hit.gap;
-    // Near a seam, the triangle that was found may be a rounding error farther than its neighbour.
-    if (std::holds_alternative<Terrain>(index_.shape(hit.obstacle))) {
-      const double reach = std::max(gap.distance, 0.0) + sweeper_.Rounding({1, 1, 1});
-      const Touches touches = index_.Near(hit.knot.position, reach, budget_);
-      const auto* nearest = std::ranges::find(touches, hit.obstacle, &Touch::obstacle_index);
-      if (nearest != touches.end()) gap = {nearest->distance, nearest->normal};
-    }
-    const State state = flight_.At(hit.knot.time);
-    const Vec3 normal = index_.ToWorld(gap.normal) + Vec3{};  // Without -0.
-    return {.obstacle_name = index_.obstacles()[hit.obstacle].name,
-            .obstacle_index = hit.obstacle,
-            .time = hit.knot.time,
-            .point = state.position - normal * gap.distance,
-            .normal = normal,
-            .position = state.position,
-            .velocity = state.velocity};
-  }
-
-  const ObstacleIndex& index_;
-  Flight& flight_;
-  const Sweep& sweep_;
+  const ObstacleSet& set_;
+  Vec3 point_;
+  double reach_;
+  const Passage& passage_;
   Budget& budget_;
-  Sweeper sweeper_;
-  double size_ = 0;  // Of the flight.
-  Footing start_;
-  Footing end_;
+  Touches& touches_;
 };
+
+std::optional<Terrain::Patch> CheckPatch(const Path& path, const HeightPatch& patch,
+                                         const Terrain& terrain, Validator& check) {
+  const int columns = check.planar() && patch.columns == 0 ? 1 : patch.columns;
+  check.Within(path.Dot("row"), patch.row, 0, terrain.sample_rows() - 1);
+  check.Within(path.Dot("column"), patch.column, 0, terrain.sample_columns() - 1);
+  if (!check.ok()) return std::nullopt;
+  check.Within(path.Dot("columns"), columns, 1, terrain.sample_columns() - patch.column);
+  if (!check.ok()) return std::nullopt;
+  const Path heights = path.Dot("heights");
+  const int64_t count = std::ssize(patch.heights);
+  const int most_rows = terrain.sample_rows() - patch.row;
+  if (count == 0 || count % columns != 0 || count / columns > most_rows) {
+    check.Fail(heights, absl::StrCat("has ", count, " values; must have from 1 to ", most_rows,
+                                     " whole rows of ", columns));
+  }
+  for (size_t i = 0; i < patch.heights.size(); ++i) check.Number(heights[i], patch.heights[i]);
+  if (!check.ok()) return std::nullopt;
+  return Terrain::Patch{patch.row, patch.column, columns, patch.heights};
+}
 
 }  // namespace
 
-ObstacleSet::ObstacleSet(std::vector<Obstacle> obstacles, const Frame& frame, bool planar) {
-  if (!obstacles.empty())
-    index_ = std::make_shared<ObstacleIndex>(std::move(obstacles), frame, planar);
+ObstacleSet::ObstacleSet(std::vector<Obstacle> obstacles, const Frame& frame, bool planar)
+    : axes_{frame, planar} {
+  if (obstacles.empty()) return;
+  layers_.push_back({std::make_shared<ObstacleIndex>(std::move(obstacles), axes_)});
+  MeasureExtent();
 }
 
-std::span<const Obstacle> ObstacleSet::obstacles() const {
-  return empty() ? std::span<const Obstacle>() : index_->obstacles();
+ObstacleSet ObstacleSet::Over(const ObstacleSet& level) const {
+  if (empty()) return level;
+  ObstacleSet both = *this;
+  for (const auto& [index, first] : level.layers_) both.layers_.push_back({index, size() + first});
+  both.extent_.Add(level.extent_);
+  if (level.gone_) {
+    std::vector<int> gone = gone_ ? *gone_ : std::vector<int>();
+    for (const int obstacle : *level.gone_) gone.push_back(size() + obstacle);
+    both.gone_ = std::make_shared<const std::vector<int>>(std::move(gone));
+  }
+  return both;
 }
 
-std::optional<Contact> ObstacleSet::FirstContact(Flight& flight, const Sweep& sweep,
-                                                 Budget& budget) const {
-  if (empty()) return std::nullopt;
-  return ContactSearch(*index_, flight, sweep, budget).Run();
+void ObstacleSet::Compact() {
+  std::vector<const ObstacleIndex*> merged;
+  size_t weight = 0;
+  for (const Layer& layer : layers_) {
+    if (!merged.empty() && layer.index->weight() > 2 * weight) break;
+    merged.push_back(layer.index.get());
+    weight += layer.index->weight();
+  }
+  if (merged.size() < 2) return;
+  layers_[0].index = std::make_shared<ObstacleIndex>(std::vector<Obstacle>(), axes_, merged);
+  layers_.erase(layers_.begin() + 1, layers_.begin() + std::ssize(merged));
+}
+
+void ObstacleSet::Remove(std::span<const std::string> names) {
+  if (names.empty()) return;
+  std::vector<int> gone = gone_ ? *gone_ : std::vector<int>();
+  for (const std::string_view name : std::set<std::string_view>(names.begin(), names.end())) {
+    const std::vector<int> named = Named(name);
+    gone.insert(gone.end(), named.begin(), named.end());
+  }
+  std::ranges::sort(gone);
+  gone_ = std::make_shared<const std::vector<int>>(std::move(gone));
+}
+
+void ObstacleSet::Patch(std::span<const HeightPatch> patches, Validator& check) {
+  const Path list = "height_patches";
+  for (size_t i = 0; i < patches.size() && check.ok(); ++i) {
+    const Path path = list[i];
+    std::vector<int> named = Named(patches[i].obstacle_name);
+    std::erase_if(named, [&](int obstacle) { return terrain(obstacle) == nullptr; });
+    if (named.size() != 1) {
+      return check.Fail(path.Dot("obstacle_name"),
+                        absl::StrCat("is the name of ", named.size(),
+                                     " height fields; must be that of exactly 1"));
+    }
+    if (const auto patch = CheckPatch(path, patches[i], *terrain(named[0]), check)) {
+      Layer& layer = layers_[LayerOf(named[0])];
+      auto patched = std::make_shared<ObstacleIndex>(*layer.index);
+      patched->Patch(named[0] - layer.first, *patch);
+      layer.index = std::move(patched);
+    }
+  }
+  MeasureExtent();
+}
+
+void ObstacleSet::MeasureExtent() {
+  extent_ = {};
+  for (const Layer& layer : layers_) extent_.Add(layer.index->extent());
+}
+
+const Terrain* ObstacleSet::terrain(int obstacle) const {
+  const auto* slot = std::get_if<ObstacleIndex::TerrainSlot>(&entry(obstacle).shape);
+  return slot != nullptr ? &layers_[LayerOf(obstacle)].index->terrain(*slot) : nullptr;
+}
+
+// Of those that are not gone.
+std::vector<int> ObstacleSet::Named(std::string_view name) const {
+  std::vector<int> named;
+  for (const auto& [index, first] : layers_) {
+    for (const int obstacle : index->Named(name)) {
+      if (!IsGone(first + obstacle)) named.push_back(first + obstacle);
+    }
+  }
+  return named;
+}
+
+bool ObstacleSet::HasName(std::string_view name) const {
+  return std::ranges::any_of(layers_,
+                             [&](const Layer& layer) { return !layer.index->Named(name).empty(); });
+}
+
+void ObstacleSet::CheckNames(const Path& path, std::span<const std::string> names,
+                             Validator& check) const {
+  for (size_t i = 0; i < names.size(); ++i) {
+    if (!HasName(names[i])) check.Warn(path[i], "has no effect: no obstacle has that name");
+  }
+}
+
+bool ObstacleSet::SkipsByName(int obstacle, const Ignored& ignored, Budget& budget) const {
+  budget.Spend(std::ssize(ignored.names) / 8);
+  return IsGone(obstacle) ||
+         std::ranges::find(ignored.names, name(obstacle)) != ignored.names.end();
+}
+
+std::vector<Plane> ObstacleSet::Planes(const Ignored& ignored) const {
+  std::vector<Plane> planes;
+  Budget unlimited;
+  for (const auto& [index, first] : layers_) {
+    for (const int obstacle : index->planes()) {
+      if (Skips(first + obstacle, ignored, unlimited)) continue;
+      const auto& [origin, normal] = std::get<HalfSpace>(index->entry(obstacle).shape);
+      planes.push_back({axes_.ToWorld(origin), axes_.ToWorld(normal)});
+    }
+  }
+  return planes;
+}
+
+size_t ObstacleSet::bytes() const {
+  size_t total = own_bytes();
+  for (const Layer& layer : layers_) total += layer.index->bytes();
+  return total;
 }
 
 double ObstacleSet::Horizon(Vec3 point) const {
-  return empty() ? kInfinity : index_->Horizon(index_->ToLocal(point));
+  if (extent_.now.empty()) return kInfinity;
+  const Vec3 local = axes_.ToLocal(point);
+  const double span = extent_.now.With({local, local}).longest();
+  return span > 0 ? 16 * span : kInfinity;
 }
 
-Touches ObstacleSet::Near(Vec3 point, double reach, Budget& budget) const {
-  if (empty()) return {};
-  Touches touches = index_->Near(index_->ToLocal(point), reach, budget);
-  for (Touch& touch : touches) touch.normal = index_->ToWorld(touch.normal) + Vec3{};
+Touches ObstacleSet::NearLocal(Vec3 point, double reach, const Passage& passage,
+                               Budget& budget) const {
+  Touches touches;
+  Neighbourhood neighbourhood(*this, point, reach, passage, budget, touches);
+  for (const Layer& layer : layers_) neighbourhood.Search(layer);
+  if (touches.size() > 1) {
+    std::ranges::sort(touches, {}, [](const Touch& touch) {
+      return std::tuple(touch.distance, touch.obstacle_index);
+    });
+  }
+  return touches;
+}
+
+Touches ObstacleSet::Near(Vec3 point, double reach, const Passage& passage, Budget& budget) const {
+  Touches touches = NearLocal(axes_.ToLocal(point), reach, passage, budget);
+  for (Touch& touch : touches) {
+    touch.normal = axes_.NormalToWorld(touch.normal);
+    touch.velocity = axes_.ToWorld(touch.velocity);
+    if (auto& triangle = touch.triangle) {
+      for (Vec3* v : {&triangle->origin, &triangle->along, &triangle->across, &triangle->normal}) {
+        *v = axes_.ToWorld(*v);
+      }
+    }
+  }
   return touches;
 }
 

@@ -3,39 +3,93 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <type_traits>
+#include <utility>
 #include <variant>
 
 #include "absl/base/attributes.h"
 #include "core/src/math/constants.h"
+#include "core/src/math/overloaded.h"
 
 namespace deadeye {
+namespace {
+
+// A stretch is halved once its sag is more than this share of the node or the cell that it is in.
+constexpr double kSagOfNode = 1.0 / 8;
+constexpr double kDoubtOfCell = 1.0 / 8;
+// Keeps a box that is a point from falling between two others.
+constexpr double kLeastRounding = 0x1p-1000;
+
+double Largest(Vec3 v) { return std::max(std::max(v.x, v.y), v.z); }
+
+// Cuts `shares` to where start + s rate is at most 0.
+ABSL_ATTRIBUTE_ALWAYS_INLINE inline void KeepBelowZero(double start, double rate, Shares& shares) {
+  const bool starts_above = start + rate * shares.from > 0;
+  const bool ends_above = start + rate * shares.to > 0;
+  if (starts_above && ends_above) {
+    shares = {1, 0};
+  } else if (starts_above || ends_above) {
+    (starts_above ? shares.from : shares.to) = std::clamp(-start / rate, shares.from, shares.to);
+  }
+}
+
+}  // namespace
 
 Knot Sweeper::KnotAt(double time) {
   budget_.Spend();
   const Knot knot = flight_.KnotAt(time);
-  return {time, index_.ToLocal(knot.position), index_.ToLocal(knot.slope), knot.bend};
+  const LocalAxes& axes = obstacles_.axes();
+  return {time, axes.ToLocal(knot.position) - drift_ * (sweep_.launch_time + time),
+          axes.ToLocal(knot.slope), knot.bend};
 }
 
 void Sweeper::Cover(const Knot& from, const Knot& to) {
   // The flight is rounded in the world's axes.
+  const LocalAxes& axes = obstacles_.axes();
   const Envelope envelope = flight_.Between(from, to);
-  const Vec3 size = Abs(index_.ToWorld(envelope.start)) + Abs(index_.ToWorld(envelope.chord)) +
-                    Abs(index_.ToWorld(envelope.bulge)) + Vec3{1, 1, 1} * (envelope.blur / 4);
-  const Frame& frame = index_.frame();
+  const Vec3 size = Abs(axes.ToWorld(envelope.start)) + Abs(axes.ToWorld(envelope.chord)) +
+                    Abs(axes.ToWorld(envelope.bulge)) + Vec3{1, 1, 1} * (envelope.blur / 4);
+  const Frame& frame = axes.frame;
   const Vec3 local{Dot(size, Abs(frame.side)), Dot(size, Abs(frame.up)),
                    Dot(size, Abs(frame.forward))};
   rounding_ = Max(rounding_, local * kGapRounding);
 }
 
-std::optional<Sweeper::Hit> Sweeper::FirstHit(const Knot& from, const Knot& to,
-                                              const Allowances& allowances) {
-  allowances_ = &allowances;
+ABSL_ATTRIBUTE_ALWAYS_INLINE inline Sweeper::Stretch Sweeper::Between(const Knot& from,
+                                                                      const Knot& to) const {
+  const Envelope envelope = flight_.Between(from, to);
+  const auto bow = [&](Vec3 bulge) {
+    return Max({envelope.Bow(bulge.x), envelope.Bow(bulge.y), envelope.Bow(bulge.z)}, {}) * 0.25;
+  };
+  const Bounds bent{-bow(-envelope.bulge), bow(envelope.bulge)};
+  const Bounds girth = bent.Grown(rounding_ + Vec3{reach_, reach_, reach_});
+  return {from,
+          to,
+          envelope,
+          girth,
+          SweptBox(girth.Moved(envelope.start), envelope.chord),
+          Largest(bent.size())};
+}
+
+std::optional<Sweeper::Hit> Sweeper::FirstHit(const Knot& from, const Knot& to, Footings footings) {
+  footings_ = footings;
+  double margin = kLeastRounding;
+  for (const Footing* footing : footings) margin = std::max(margin, footing->margin());
+  reach_ = radius_ * (1 + kGapRounding) + margin;
   hit_.reset();
   const Stretch stretch = Between(from, to);
-  for (const int plane : index_.planes()) {
-    Approach(plane, std::get<HalfSpace>(index_.shape(plane)), stretch);
+  for (const ObstacleSet::Layer& layer : obstacles_.layers()) {
+    const ObstacleIndex& index = *layer.index;
+    for (const int plane : index.planes()) SearchMoving(layer, plane, stretch);
+    if (!index.solids().empty()) {
+      SearchTree(index.solids(), 0, stretch, [&](int obstacle, const Stretch& part, Shares) {
+        SearchObstacle(layer, obstacle, part);
+      });
+    }
+    SearchMesh(index.triangles(), layer.first, stretch);
   }
-  if (!index_.tree().nodes().empty()) SearchNode(0, stretch);
+  // Last, since a wall may have cut the flight short.
+  for (const ObstacleSet::Layer& layer : obstacles_.layers()) SearchMovers(layer, stretch);
   return hit_;
 }
 
@@ -44,104 +98,237 @@ bool Sweeper::HasEscaped(double time) {
   const State state = flight_.At(time);
   const auto stays_beyond = [&](Vec3 outward, double offset) {
     budget_.Spend();
-    return flight_.StaysBelow(state, -index_.ToWorld(outward), -offset - radius_);
+    return flight_.StaysBelow(state, -obstacles_.axes().ToWorld(outward), -offset - radius_);
   };
-  for (const int obstacle : index_.planes()) {
-    const auto& plane = std::get<HalfSpace>(index_.shape(obstacle));
-    if (!stays_beyond(plane.normal, Dot(plane.origin, plane.normal))) return false;
+  for (const auto& [index, first] : obstacles_.layers()) {
+    for (const int obstacle : index->planes()) {
+      const ObstacleIndex::Entry& entry = index->entry(obstacle);
+      const auto& [origin, normal] = std::get<HalfSpace>(entry.shape);
+      if (obstacles_.Skips(first + obstacle, sweep_.ignored, budget_)) continue;
+      if (Dot(entry.velocity, normal) > 0 || !stays_beyond(normal, Dot(origin, normal))) {
+        return false;
+      }
+    }
   }
-  if (index_.tree().nodes().empty()) return true;
-  const Bounds& all = index_.tree().nodes()[0].bounds;
-  return std::ranges::any_of(std::array{&Vec3::x, &Vec3::y, &Vec3::z}, [&](auto axis) {
-    Vec3 unit;
-    unit.*axis = 1;
-    return stays_beyond(unit, all.high.*axis) || stays_beyond(-unit, -(all.low.*axis));
-  });
-}
-
-ABSL_ATTRIBUTE_ALWAYS_INLINE inline Sweeper::Stretch Sweeper::Between(const Knot& from,
-                                                                      const Knot& to) const {
-  const Envelope envelope = flight_.Between(from, to);
-  return {from, to, envelope, Bounds::Of(envelope).Grown(rounding_)};
-}
-
-// Whether it could still hold the first hit.
-inline bool Sweeper::IsOpen(const Stretch& stretch) {
-  return (!hit_ || stretch.from.time <= hit_->knot.time) && budget_.Spend();
+  const Bounds& all = obstacles_.extent().ever;
+  return all.empty() ||
+         std::ranges::any_of(std::array{&Vec3::x, &Vec3::y, &Vec3::z}, [&](auto axis) {
+           Vec3 unit;
+           unit.*axis = 1;
+           return stays_beyond(unit, all.high.*axis) || stays_beyond(-unit, -(all.low.*axis));
+         });
 }
 
 // False if the stretch is too short to halve.
 template <typename Search>
-bool Sweeper::Halve(const Stretch& stretch, Search search) {
+bool Sweeper::Halve(const Stretch& stretch, const Search& search) {
   const double time = (stretch.from.time + stretch.to.time) / 2;
-  const Vec3 size = stretch.bounds.size();
   if (time <= stretch.from.time || time >= stretch.to.time ||
-      size.x + size.y + size.z <= 4 * Rounding({1, 1, 1})) {
+      stretch.sag <= 4 * Rounding({1, 1, 1})) {
     return false;
   }
   const Knot middle = KnotAt(time);
   search(Between(stretch.from, middle));
-  search(Between(middle, stretch.to));
+  if (IsOpen(time)) search(Between(middle, stretch.to));
   return true;
 }
 
-void Sweeper::SearchNode(int index, const Stretch& stretch) {
-  const BoxTree::Node& node = index_.tree().nodes()[index];
-  if (!IsOpen(stretch) || !node.bounds.IsWithin(radius_, stretch.bounds)) return;
-  if (node.item >= 0) {
-    const ObstacleIndex::Shape& shape = index_.shape(node.item);
-    if (const auto* terrain = std::get_if<Terrain>(&shape)) {
-      return SearchTerrain(node.item, *terrain, stretch);
-    }
-    return Approach(node.item, std::get<RoundedBox>(shape), stretch);
-  }
-  const double size = node.bounds.longest() + radius_;
-  if (size > 0 && stretch.bounds.longest() > size &&
-      Halve(stretch, [&](const Stretch& half) { SearchNode(index, half); })) {
+template <typename Leaf>
+void Sweeper::SearchTree(const BoxTree& tree, int index, const Stretch& stretch, const Leaf& leaf) {
+  if (!budget_.Spend()) return;
+  const BoxTree::Node& node = tree.node(index);
+  const BoxTree::Meetings met = BoxTree::Meet(node, stretch.box);
+  if (met.size > 0 && stretch.sag > kSagOfNode * node.size + radius_ &&
+      Halve(stretch, [&](const Stretch& half) { SearchTree(tree, index, half, leaf); })) {
     return;
   }
-  SearchNode(index + 1, stretch);
-  SearchNode(node.second, stretch);
+  for (const auto& [shares, first, count] : met) {
+    if (!IsOpen(stretch.TimeAt(shares.from))) return;
+    if (count == 0) SearchTree(tree, first, stretch, leaf);
+    for (int item = first; item < first + count; ++item) leaf(item, stretch, shares);
+  }
 }
 
-void Sweeper::SearchTerrain(int obstacle, const Terrain& terrain, const Stretch& stretch) {
-  const double reach = std::max(0.0, AllowedDistance(obstacle).value_or(radius_));
-  if (!IsOpen(stretch) || !terrain.MayReach(stretch.bounds, reach)) return;
-  const Vec3 size = stretch.bounds.size();
-  if (std::max(size.x, size.z) > terrain.cell_size() + reach &&
-      Halve(stretch, [&](const Stretch& half) { SearchTerrain(obstacle, terrain, half); })) {
+// Most are passed by far, which shows from where the two are at the stretch's ends.
+void Sweeper::SearchMovers(const ObstacleSet::Layer& layer, const Stretch& stretch) {
+  const std::span<const ObstacleIndex::Mover> movers = layer.index->movers();
+  if (movers.empty() || !budget_.Spend(1 + std::ssize(movers) / 4)) return;
+  const double duration = stretch.to.time - stretch.from.time;
+  const double share = hit_ && duration > 0 ? (hit_->knot.time - stretch.from.time) / duration : 1;
+  const double start_time = sweep_.launch_time + stretch.from.time;
+  const double end_time = start_time + duration * share;
+  const Vec3 end = stretch.envelope.start + stretch.envelope.chord * share;
+  for (const auto& [bounds, velocity, obstacle] : movers) {
+    const Vec3 first = stretch.envelope.start - velocity * start_time;
+    const Vec3 last = end - velocity * end_time;
+    const Vec3 gap = Max(bounds.low - stretch.girth.high - Max(first, last),
+                         Min(first, last) + stretch.girth.low - bounds.high);
+    if (Largest(gap) <= 0) SearchMoving(layer, obstacle, stretch);
+  }
+}
+
+void Sweeper::SearchMoving(const ObstacleSet::Layer& layer, int index, const Stretch& stretch) {
+  const Vec3 velocity = layer.index->entry(index).velocity;
+  if (IsZero(velocity)) return SearchObstacle(layer, index, stretch);
+  const auto seen_from_it = [&](Knot knot) {
+    knot.position -= velocity * (sweep_.launch_time + knot.time);
+    return knot;
+  };
+  const Vec3 travel = Abs(velocity) * (sweep_.launch_time + stretch.to.time);
+  const Vec3 rounding = std::exchange(rounding_, rounding_ + travel * kGapRounding);
+  drift_ = velocity;
+  SearchObstacle(layer, index, Between(seen_from_it(stretch.from), seen_from_it(stretch.to)));
+  drift_ = {};
+  rounding_ = rounding;
+}
+
+void Sweeper::SearchObstacle(const ObstacleSet::Layer& layer, int index, const Stretch& stretch) {
+  const int obstacle = layer.first + index;
+  if (obstacles_.Skips(obstacle, sweep_.ignored, budget_)) return;
+  std::visit(
+      Overloaded{
+          [&](const auto& solid) { Approach(obstacle, solid, AllowedDistance(obstacle), stretch); },
+          [](ObstacleIndex::StillMesh) {},
+          [&](const ObstacleIndex::MovingMesh& mesh) { SearchMesh(*mesh, obstacle, stretch); },
+          [&](ObstacleIndex::TerrainSlot slot) {
+            SearchTerrain(obstacle, layer.index->terrain(slot), stretch);
+          },
+      },
+      layer.index->entry(index).shape);
+}
+
+void Sweeper::SearchMesh(const TriangleMesh& mesh, int first, const Stretch& stretch) {
+  if (mesh.tree().empty()) return;
+  SearchTree(mesh.tree(), 0, stretch, [&](int face, const Stretch& part, Shares shares) {
+    SearchTriangle(first + mesh.obstacle(face), mesh.corners(face), part, shares);
+  });
+}
+
+// First cuts the stretch to where it is near the triangle's plane and inside its edges. Each cut is
+// along an axis on which all three corners are measured, so a sliver's rough normal does no harm.
+void Sweeper::SearchTriangle(int obstacle, const Corners& corners, const Stretch& stretch,
+                             Shares shares) {
+  budget_.Spend();
+  const Envelope& envelope = stretch.envelope;
+  const Vec3 start = envelope.start - corners[0];
+  const Vec3 b = corners[1] - corners[0];
+  const Vec3 c = corners[2] - corners[0];
+  const double reach = reach_ + Rounding({1, 1, 1}, Abs(corners[0]) + Abs(b) + Abs(c));
+  const auto cut = [&](Vec3 axis, double length) ABSL_ATTRIBUTE_ALWAYS_INLINE {
+    const double bulge = -Dot(envelope.bulge, axis);
+    const double bow = bulge + std::abs(bulge) * envelope.doubt + envelope.blur * length;
+    // A bow away from the triangle is least at an end.
+    const double hump =
+        bow > 0 ? shares.Hump()
+                : std::min(shares.from * (1 - shares.from), shares.to * (1 - shares.to));
+    const double farthest = std::max(std::max(Dot(b, axis), Dot(c, axis)), 0.0);
+    KeepBelowZero(Dot(start, axis) - farthest - reach * length - bow * hump,
+                  Dot(envelope.chord, axis), shares);
+    return !shares.empty();
+  };
+  const Vec3 normal = Cross(b, c);
+  const double area = Norm(normal);
+  if (!cut(normal, area) || !cut(-normal, area)) return;
+  for (const Vec3 edge : {b, c - b, -c}) {
+    const Vec3 outward = Cross(edge, normal);
+    if (!cut(outward, Norm(outward))) return;
+  }
+  if (!IsOpen(stretch.TimeAt(shares.from)) || obstacles_.Skips(obstacle, sweep_.ignored, budget_)) {
     return;
   }
+
+  Triangle triangle(corners);
+  std::optional<Leeway> leeway;
+  const auto closest = [](const Leeway& one) { return one.distance - Norm(one.setback); };
+  for (const Footing* footing : footings_) {
+    Triangle then = triangle;
+    then.origin += drift_ * (sweep_.launch_time + footing->time);
+    const std::optional<Leeway> own = footing->LeewayFor(then);
+    if (own && (!leeway || closest(*own) < closest(*leeway))) leeway = own;
+  }
+  if (leeway) triangle.origin -= leeway->setback;
+  const auto allowed = leeway ? std::optional(leeway->distance) : std::nullopt;
+  if (!Approach(obstacle, triangle, allowed, stretch, shares)) return;
+  hit_->on_triangle = true;
+  hit_->had_leeway = leeway.has_value();
+  hit_->set_back = leeway && !IsZero(leeway->setback);
+  if (leeway) hit_->gap.distance -= Dot(leeway->setback, hit_->gap.normal);
+}
+
+struct Sweeper::TerrainSearch {
+  int obstacle;
+  const Terrain& terrain;
+  const Stretch& stretch;
+  std::optional<double> allowed;
+  double reach;
+  Vec3 doubt;  // Times s (1 - s): how far the flight may be from the envelope's own parabola.
+};
+
+void Sweeper::SearchTerrain(int obstacle, const Terrain& terrain, const Stretch& stretch) {
+  const std::optional<double> allowed = AllowedDistance(obstacle);
+  const double reach = std::max(0.0, allowed.value_or(radius_));
   const Envelope& envelope = stretch.envelope;
-  terrain.ForEachPrism(stretch.bounds, reach, budget_, [&](const Prism& prism) {
-    // Most stretches stay above the plane of its top, which is far cheaper to know.
+  const Vec3 doubt = Abs(envelope.bulge) * envelope.doubt + Vec3{1, 1, 1} * envelope.blur;
+  if (Largest(doubt) / 4 > kDoubtOfCell * terrain.cell_size() + reach) {
+    if (!budget_.Spend() || !terrain.MayReach(Bounds::Of(envelope).Grown(rounding_), reach) ||
+        Halve(stretch, [&](const Stretch& half) { SearchTerrain(obstacle, terrain, half); })) {
+      return;
+    }
+  }
+  SearchCells({obstacle, terrain, stretch, allowed, reach, doubt}, {}, envelope.start,
+              envelope.start + envelope.chord);
+}
+
+// Halves along the envelope's parabola, from `start` to `end`, which needs no more of the flight.
+void Sweeper::SearchCells(const TerrainSearch& search, Shares shares, Vec3 start, Vec3 end) {
+  const Stretch& stretch = search.stretch;
+  if (!IsOpen(stretch.TimeAt(shares.from)) || !budget_.Spend()) return;
+  const double span = shares.to - shares.from;
+  const Envelope piece{start, end - start, stretch.envelope.bulge * (span * span)};
+  const Vec3 pad = search.doubt * shares.Hump() + rounding_;
+  const Bounds core = Bounds::Of(piece);
+  const Bounds bounds = core.Grown(pad);
+  if (!search.terrain.MayReach(bounds, search.reach)) return;
+  const double widest = search.terrain.cell_size() + search.reach + pad.x + pad.z;
+  if (std::max(core.size().x, core.size().z) > widest) {
+    const double share = shares.from + span / 2;
+    const Vec3 middle = start + piece.chord * 0.5 + piece.bulge * 0.25;
+    SearchCells(search, {shares.from, share}, start, middle);
+    return SearchCells(search, {share, shares.to}, middle, end);
+  }
+  search.terrain.ForEachPrism(bounds, search.reach, budget_, [&](const Prism& prism) {
+    // Most pieces stay above the plane of its top, which is far cheaper to know.
     const Vec3 upward = prism.Upward();
-    const double length = Norm(upward);
-    const double lowest =
-        Dot(envelope.start - prism.origin, upward) + std::min(0.0, Dot(envelope.chord, upward));
-    const double bulge = -Dot(envelope.bulge, upward);
-    const double dip =
-        std::max(0.0, bulge + std::abs(bulge) * envelope.doubt + envelope.blur * length) / 4;
-    if (lowest - dip <= reach * length + Rounding(upward, prism.origin)) {
-      Approach(obstacle, prism, stretch);
+    const double lowest = Dot(start - prism.origin, upward) +
+                          std::min(0.0, Dot(piece.chord, upward)) +
+                          std::min(0.0, Dot(piece.bulge, upward)) / 4 - Dot(pad, Abs(upward));
+    if (lowest <= search.reach * Norm(upward) + Rounding(upward, prism.origin)) {
+      Approach(search.obstacle, prism, search.allowed, stretch, shares);
     }
   });
 }
 
 // Strides to where the ball could first reach the plane through the solid's nearest point. Like
-// Newton's method it converges fast, but it cannot overshoot.
+// Newton's method it converges fast, but it cannot overshoot. True if it finds the first hit so
+// far.
 template <typename Solid>
-void Sweeper::Approach(int obstacle, const Solid& solid, const Stretch& stretch) {
-  const std::optional<double> allowed = AllowedDistance(obstacle);
-  Knot from = stretch.from;
-  Knot to = stretch.to;
-  while ((!hit_ || from.time < hit_->knot.time) && budget_.Spend()) {
+bool Sweeper::Approach(int obstacle, const Solid& solid, std::optional<double> allowed,
+                       const Stretch& stretch, Shares shares) {
+  Knot from = shares.from > 0 ? KnotAt(stretch.TimeAt(shares.from)) : stretch.from;
+  // Only a bound that is not exact gains from a closer end.
+  const Knot end =
+      shares.to < 1 && !stretch.envelope.exact() ? KnotAt(stretch.TimeAt(shares.to)) : stretch.to;
+  Knot to = end;
+  while ((!hit_ || from.time < hit_->knot.time) && budget_.Spend(StepsOf(solid))) {
     const Gap gap = solid.GapTo(from.position);
-    const double rounding = Rounding(gap.normal, solid.origin) + 0x1p-1000;
-    const double room = gap.distance - allowed.value_or(radius_) + (allowed ? 3 * rounding : 0);
+    const double rounding = Rounding(gap.normal, solid.origin) + kLeastRounding;
+    double room = gap.distance - allowed.value_or(radius_) + (allowed ? 3 * rounding : 0);
+    // Whatever is allowed, no stride may reach the far side of what has no thickness.
+    if constexpr (std::is_same_v<Solid, Triangle>) room = std::min(room, gap.distance);
     if (room <= rounding) {
+      from.position += drift_ * (sweep_.launch_time + from.time);
       hit_ = {obstacle, from, gap};
-      return;
+      return true;
     }
     const Envelope envelope = flight_.Between(from, to);
     const double share = envelope.ShareToMove(-gap.normal, room - rounding / 2);
@@ -151,22 +338,25 @@ void Sweeper::Approach(int obstacle, const Solid& solid, const Stretch& stretch)
     if (share <= 1) {
       if (!envelope.exact()) window = span * std::max(2 * share, 0.125);
       from = KnotAt(std::max(from.time + share * span, std::nextafter(from.time, kInfinity)));
-    } else if (to.time < stretch.to.time) {
+    } else if (to.time < end.time) {
       from = to;
     } else {
-      return;
+      break;
     }
-    if (from.time > stretch.to.time) return;
-    const double end = from.time + std::max(window, from.time * 0x1p-50);
-    to = end < stretch.to.time ? KnotAt(end) : stretch.to;
+    if (from.time > end.time) break;
+    const double next = from.time + std::max(window, from.time * 0x1p-50);
+    to = next < end.time ? KnotAt(next) : end;
   }
+  return false;
 }
 
 inline std::optional<double> Sweeper::AllowedDistance(int obstacle) const {
   std::optional<double> least;
-  for (const Allowance& allowance : *allowances_) {
-    if (allowance.obstacle == obstacle) {
-      least = std::min(allowance.distance, least.value_or(kInfinity));
+  for (const Footing* footing : footings_) {
+    for (const Footing::Allowance& allowance : footing->allowances) {
+      if (allowance.obstacle == obstacle) {
+        least = std::min(allowance.distance, least.value_or(kInfinity));
+      }
     }
   }
   return least;

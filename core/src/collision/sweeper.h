@@ -1,33 +1,38 @@
 #pragma once
 
 #include <optional>
+#include <span>
 
-#include "absl/container/inlined_vector.h"
-#include "core/src/collision/obstacle_index.h"
+#include "core/src/collision/box_tree.h"
+#include "core/src/collision/footing.h"
+#include "core/src/collision/obstacle_set.h"
 #include "core/src/flight/flight.h"
 #include "deadeye/core/base/budget.h"
 
 namespace deadeye {
 
-// Finds when a ball that follows a flight first touches an obstacle, in the index's local axes.
-// Stretches of flight are halved against bounding boxes, then advanced up to each convex solid.
+// Finds when a ball that follows a flight first touches an obstacle, in local axes. A stretch of
+// flight goes down a tree as a box along its chord, and is halved where it bends too much for that.
+// Then it is advanced up to each convex piece. What moves is met in its own frame, where it is
+// still.
 class Sweeper {
  public:
   struct Hit {
     int obstacle;
     Knot knot;
     Gap gap;
+    bool on_triangle = false;  // Of a mesh.
+    bool had_leeway = false;   // And came closer than that allows.
+    bool set_back = false;     // Then the centre may be just through it.
   };
+  using Footings = std::span<const Footing* const>;
 
-  // Lets the ball's centre come as close to one obstacle as `distance`, instead of its radius.
-  struct Allowance {
-    int obstacle;
-    double distance;
-  };
-  using Allowances = absl::InlinedVector<Allowance, 4>;
-
-  Sweeper(const ObstacleIndex& index, Flight& flight, double radius, Budget& budget)
-      : index_(index), flight_(flight), radius_(radius), budget_(budget) {}
+  Sweeper(const ObstacleSet& obstacles, Flight& flight, const Sweep& sweep, Budget& budget)
+      : obstacles_(obstacles),
+        flight_(flight),
+        sweep_(sweep),
+        radius_(sweep.radius),
+        budget_(budget) {}
 
   Knot KnotAt(double time);
 
@@ -39,7 +44,7 @@ class Sweeper {
     return Dot(Abs(normal), rounding_ + Abs(solid_origin) * kGapRounding) + radius_ * kGapRounding;
   }
 
-  std::optional<Hit> FirstHit(const Knot& from, const Knot& to, const Allowances& allowances);
+  std::optional<Hit> FirstHit(const Knot& from, const Knot& to, Footings footings);
 
   // Whether the ball is known never to come back to any obstacle after `time`.
   bool HasEscaped(double time);
@@ -49,25 +54,41 @@ class Sweeper {
     const Knot& from;
     const Knot& to;
     Envelope envelope;
-    Bounds bounds;
+    Bounds girth;  // Holds the ball, from the point that moves evenly along the chord.
+    SweptBox box;
+    double sag;
+
+    double TimeAt(double share) const { return from.time + share * (to.time - from.time); }
   };
+  struct TerrainSearch;
 
   Stretch Between(const Knot& from, const Knot& to) const;
-  bool IsOpen(const Stretch& stretch);
+  bool IsOpen(double time) const { return !hit_ || time <= hit_->knot.time; }
   template <typename Search>
-  bool Halve(const Stretch& stretch, Search search);
-  void SearchNode(int index, const Stretch& stretch);
+  bool Halve(const Stretch& stretch, const Search& search);
+  template <typename Leaf>
+  void SearchTree(const BoxTree& tree, int index, const Stretch& stretch, const Leaf& leaf);
+  void SearchMovers(const ObstacleSet::Layer& layer, const Stretch& stretch);
+  void SearchMoving(const ObstacleSet::Layer& layer, int index, const Stretch& stretch);
+  void SearchObstacle(const ObstacleSet::Layer& layer, int index, const Stretch& stretch);
+  void SearchMesh(const TriangleMesh& mesh, int first, const Stretch& stretch);
+  void SearchTriangle(int obstacle, const Corners& corners, const Stretch& stretch, Shares shares);
   void SearchTerrain(int obstacle, const Terrain& terrain, const Stretch& stretch);
+  void SearchCells(const TerrainSearch& search, Shares shares, Vec3 start, Vec3 end);
   template <typename Solid>
-  void Approach(int obstacle, const Solid& solid, const Stretch& stretch);
+  bool Approach(int obstacle, const Solid& solid, std::optional<double> allowed,
+                const Stretch& stretch, Shares shares = {});
   std::optional<double> AllowedDistance(int obstacle) const;
 
-  const ObstacleIndex& index_;
+  const ObstacleSet& obstacles_;
   Flight& flight_;
+  const Sweep& sweep_;
   double radius_;
   Budget& budget_;
   Vec3 rounding_;  // Along each axis.
-  const Allowances* allowances_ = nullptr;
+  Vec3 drift_;     // The velocity of the obstacle that is being searched.
+  Footings footings_;
+  double reach_ = 0;  // No triangle that is farther from the ball's centre can stop it.
   std::optional<Hit> hit_;
 };
 

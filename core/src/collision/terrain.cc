@@ -4,6 +4,7 @@
 #include <array>
 #include <bit>
 #include <limits>
+#include <string>
 #include <utility>
 
 #include "core/src/math/constants.h"
@@ -11,6 +12,7 @@
 namespace deadeye {
 namespace {
 
+// Also the height of a sample beyond the field, in a tile at its edge.
 constexpr double kBottom = -kInfinity;
 
 }  // namespace
@@ -22,6 +24,16 @@ struct Terrain::Query {
   absl::FunctionRef<void(const Prism&)> visit;
 };
 
+size_t Terrain::Node::own_bytes() const {
+  return sizeof(*this) + BytesOf(values) + BytesOf(children);
+}
+
+void Terrain::Node::ForEachPart(Visit visit) const {
+  for (const auto& child : children) {
+    if (child) visit(*child);
+  }
+}
+
 inline int Terrain::Cells::Level() const {
   const auto span =
       static_cast<unsigned>(std::max(last_column - first_column, last_row - first_row));
@@ -32,28 +44,107 @@ Terrain::Terrain(Vec3 origin, double cell_size, int columns, std::span<const dou
     : origin_(origin),
       cell_size_(cell_size),
       cells_per_unit_(std::min(1 / cell_size, std::numeric_limits<double>::max())),
-      heights_(heights),
-      row_stride_(std::max(columns, 1)),
-      column_stride_(columns > 1 ? 1 : 0),
+      profile_(columns <= 1),
       columns_(std::max(columns - 1, 1)),
-      rows_(static_cast<int>(heights.size() / row_stride_) - 1) {
-  if (columns <= 1) origin_.x -= cell_size / 2;
-  // A block of two cells each way has three samples each way.
-  layers_.push_back(Shrink(heights, static_cast<int>(row_stride_), 3));
-  while (layers_.back().tops.size() > 1) {
-    layers_.push_back(Shrink(layers_.back().tops, layers_.back().columns, 2));
+      rows_(static_cast<int>(heights.size() / std::max(columns, 1)) - 1) {
+  if (profile_) origin_.x -= cell_size / 2;
+  while (int64_t{1} << root_level_ < std::max(columns_, rows_)) root_level_ += kBranchLevels;
+  for (int level = 0, node_level = kTileLevels, start = 0; level <= root_level_; ++level) {
+    if (level > node_level) {
+      node_level += kBranchLevels;
+      start = 0;
+    }
+    const auto blocks = [&](int cells) {
+      return std::min(1 << (node_level - level), ((cells - 1) >> level) + 1) + (level == 0 ? 1 : 0);
+    };
+    layers_.push_back({node_level, start, blocks(columns_), blocks(rows_)});
+    start += blocks(columns_) * blocks(rows_);
   }
-  bounds_ = {{origin_.x, kBottom, origin_.z},
-             origin_ + Vec3{columns_ * cell_size, layers_.back().tops[0], rows_ * cell_size}};
+  Apply({.columns = sample_columns(), .heights = heights});
 }
 
-Terrain::Layer Terrain::Shrink(std::span<const double> grid, int columns, int side) {
-  const int rows = static_cast<int>(grid.size()) / columns;
-  const auto squares = [&](int count) { return std::max(1, (count + 3 - side) / 2); };
-  Layer layer{squares(columns)};
-  layer.tops.resize(static_cast<size_t>(layer.columns) * squares(rows));
-  double* top = layer.tops.data();
-  for (int row = 0; row < 2 * squares(rows); row += 2) {
+Terrain Terrain::Patched(const Patch& patch) const {
+  Terrain patched = *this;
+  patched.Apply(patch);
+  return patched;
+}
+
+void Terrain::Apply(const Patch& patch) {
+  root_ = Build(root_, root_level_, 0, 0, patch);
+  bounds_ = {{origin_.x, kBottom, origin_.z},
+             origin_ + Vec3{columns_ * cell_size_, root_->values.back(), rows_ * cell_size_}};
+}
+
+std::shared_ptr<const Terrain::Node> Terrain::Build(const std::shared_ptr<const Node>& old,
+                                                    int level, int column, int row,
+                                                    const Patch& patch) const {
+  // Neighbours both hold the samples along the line between them.
+  const int64_t side = int64_t{1} << level;
+  if (column >= columns_ || row >= rows_ || patch.column > column + side ||
+      patch.column + patch.columns <= column || patch.row > row + side ||
+      patch.row + std::ssize(patch.heights) / patch.columns <= row) {
+    return old;
+  }
+  auto node = old ? std::make_shared<Node>(*old) : std::make_shared<Node>();
+  node->values.resize(layers_[level].start + 1, kBottom);
+  node->digest.reset();
+  node->lowest = kInfinity;
+  node->total_bytes = 0;
+  int shrunk = 1;
+  if (level == kTileLevels) {
+    FillTile(*node, column, row, patch);
+    // A block of two cells each way has three samples each way.
+    Shrink(node->values.data(), layers_[0].columns, layers_[0].rows, 3, shrunk, *node);
+  } else {
+    const int child_level = level - kBranchLevels;
+    std::array<double, size_t{kFan} * kFan> tops;
+    node->children.resize(tops.size());
+    for (int i = 0; i < kFan * kFan; ++i) {
+      auto& child = node->children[i];
+      child = Build(child, child_level, column + (i % kFan << child_level),
+                    row + (i / kFan << child_level), patch);
+      tops[i] = child ? child->values.back() : kBottom;
+      if (!child) continue;
+      node->lowest = std::min(node->lowest, child->lowest);
+      node->total_bytes += child->total_bytes;
+    }
+    shrunk = child_level + 1;
+    Shrink(tops.data(), kFan, kFan, 2, shrunk, *node);
+  }
+  for (; shrunk < level; ++shrunk) {
+    const Layer& below = layers_[shrunk];
+    Shrink(&node->values[below.start], below.columns, below.rows, 2, shrunk + 1, *node);
+  }
+  node->total_bytes += node->own_bytes();
+  return node;
+}
+
+void Terrain::FillTile(Node& tile, int column, int row, const Patch& patch) const {
+  const Layer& samples = layers_[0];
+  const int patch_rows = static_cast<int>(patch.heights.size()) / patch.columns;
+  const int first = std::max(0, patch.column - column);
+  const int end = profile_ ? 2 : std::min(samples.columns, patch.column + patch.columns - column);
+  for (int r = std::max(0, patch.row - row);
+       r < std::min(samples.rows, patch.row + patch_rows - row); ++r) {
+    const double* line = &patch.heights[static_cast<size_t>(row + r - patch.row) * patch.columns];
+    for (int c = first; c < end; ++c) {
+      tile.values[r * samples.columns + c] = line[profile_ ? 0 : column + c - patch.column] + 0.0;
+    }
+  }
+  double lowest = kInfinity;
+  for (const double height : std::span(tile.values).first(layers_[1].start)) {
+    lowest = std::min(lowest, height == kBottom ? kInfinity : height);
+  }
+  tile.lowest = lowest;
+}
+
+// Fills a layer with the highest value in each square of a grid, `side` values wide, from every
+// other row and column.
+void Terrain::Shrink(const double* grid, int columns, int rows, int side, int level,
+                     Node& node) const {
+  const Layer& layer = layers_[level];
+  double* top = &node.values[layer.start];
+  for (int row = 0; row < 2 * layer.rows; row += 2) {
     const auto line = [&](int i) {
       return &grid[static_cast<size_t>(std::min(row + i, rows - 1)) * columns];
     };
@@ -66,16 +157,28 @@ Terrain::Layer Terrain::Shrink(std::span<const double> grid, int columns, int si
       *top++ = std::max(std::max(highest(column), highest(column + 1)), highest(column + side - 1));
     }
   }
-  return layer;
 }
 
-inline double Terrain::Top(int level, int column, int row) const {
-  if (level == 0) {
-    return std::max(std::max(Height(column, row), Height(column + 1, row)),
-                    std::max(Height(column, row + 1), Height(column + 1, row + 1)));
+Terrain::Digest Terrain::DigestOf(const Node& node, Hash hash) {
+  if (node.digest) return *node.digest;
+  std::string content(reinterpret_cast<const char*>(node.values.data()),
+                      node.values.size() * sizeof(double));
+  for (const auto& child : node.children) {
+    if (child) content.append(DigestOf(*child, hash).data(), sizeof(Digest));
   }
-  const Layer& layer = layers_[level - 1];
-  return layer.tops[static_cast<size_t>(row) * layer.columns + column];
+  return node.digest.emplace(hash(content));
+}
+
+inline const double* Terrain::At(int level, int column, int row) const {
+  const Layer& layer = layers_[level];
+  const Node* node = root_.get();
+  for (int above = root_level_; above > layer.node_level; above -= kBranchLevels) {
+    const int shift = above - kBranchLevels - level;
+    node =
+        node->children[(row >> shift & (kFan - 1)) * kFan + (column >> shift & (kFan - 1))].get();
+  }
+  const int mask = (1 << (layer.node_level - level)) - 1;
+  return &node->values[layer.start + (row & mask) * layer.columns + (column & mask)];
 }
 
 inline Terrain::Cells Terrain::CellsUnder(const Bounds& box, double reach) const {
@@ -96,10 +199,9 @@ bool Terrain::MayReach(const Bounds& box, double reach) const {
   }
   const Cells cells = CellsUnder(box, reach);
   const int level = std::max(1, cells.Level());
-  const Layer& layer = layers_[level - 1];
   const auto top_of_row = [&](int row) {
-    const double* tops = &layer.tops[static_cast<size_t>(row >> level) * layer.columns];
-    return std::max(tops[cells.first_column >> level], tops[cells.last_column >> level]);
+    return std::max(*At(level, cells.first_column >> level, row >> level),
+                    *At(level, cells.last_column >> level, row >> level));
   };
   return origin_.y + std::max(top_of_row(cells.first_row), top_of_row(cells.last_row)) >=
          box.low.y - reach;
@@ -115,32 +217,42 @@ void Terrain::Descend(const Query& query, int level, const Cells& cells) const {
   for (int row = cells.first_row >> level; row <= cells.last_row >> level; ++row) {
     for (int column = cells.first_column >> level; column <= cells.last_column >> level; ++column) {
       if (!query.budget.Spend()) return;
+      if (level == 0) {
+        VisitCell(query, column, row);
+        continue;
+      }
       const Cells part{std::max(cells.first_column, column << level),
                        std::min(cells.last_column, ((column + 1) << level) - 1),
                        std::max(cells.first_row, row << level),
                        std::min(cells.last_row, ((row + 1) << level) - 1)};
       const Bounds block{
           origin_ + Vec3{part.first_column * cell_size_, kBottom, part.first_row * cell_size_},
-          origin_ + Vec3{(part.last_column + 1) * cell_size_, Top(level, column, row),
+          origin_ + Vec3{(part.last_column + 1) * cell_size_, *At(level, column, row),
                          (part.last_row + 1) * cell_size_}};
-      if (!block.IsWithin(query.reach, query.box)) continue;
-      if (level > 0) {
-        Descend(query, level - 1, part);
-        continue;
-      }
-      const double base = Height(column, row);
-      const Vec3 corner{block.low.x, origin_.y + base, block.low.z};
-      const double opposite = Height(column + 1, row + 1) - base;
-      // Often the box is wholly on one side of the cell's diagonal.
-      const Vec3 low = query.box.low - corner;
-      const Vec3 high = query.box.high - corner;
-      const double margin =
-          1.5 * query.reach + 0x1p-48 * (std::abs(corner.x) + std::abs(corner.z) + cell_size_);
-      if (low.z - high.x <= margin)
-        query.visit({corner, cell_size_, Height(column + 1, row) - base, opposite, false});
-      if (low.x - high.z <= margin)
-        query.visit({corner, cell_size_, Height(column, row + 1) - base, opposite, true});
+      if (block.IsWithin(query.reach, query.box)) Descend(query, level - 1, part);
     }
+  }
+}
+
+inline void Terrain::VisitCell(const Query& query, int column, int row) const {
+  const double* near = At(0, column, row);
+  const double* far = near + layers_[0].columns;
+  const double top = std::max(std::max(near[0], near[1]), std::max(far[0], far[1]));
+  const Bounds cell{origin_ + Vec3{column * cell_size_, kBottom, row * cell_size_},
+                    origin_ + Vec3{(column + 1) * cell_size_, top, (row + 1) * cell_size_}};
+  if (!cell.IsWithin(query.reach, query.box)) return;
+  const double base = near[0];
+  const Vec3 corner{cell.low.x, origin_.y + base, cell.low.z};
+  // Often the box is wholly on one side of the cell's diagonal.
+  const Vec3 low = query.box.low - corner;
+  const Vec3 high = query.box.high - corner;
+  const double margin =
+      1.5 * query.reach + 0x1p-48 * (std::abs(corner.x) + std::abs(corner.z) + cell_size_);
+  if (low.z - high.x <= margin) {
+    query.visit({corner, cell_size_, near[1] - base, far[1] - base, false});
+  }
+  if (low.x - high.z <= margin) {
+    query.visit({corner, cell_size_, far[0] - base, far[1] - base, true});
   }
 }
 

@@ -1,24 +1,47 @@
 #pragma once
 
+#include <array>
+#include <cstdint>
+#include <memory>
+#include <optional>
 #include <span>
+#include <string_view>
 #include <vector>
 
 #include "absl/functional/function_ref.h"
 #include "core/src/collision/bounds.h"
+#include "core/src/collision/shared_part.h"
 #include "core/src/collision/solid.h"
 #include "deadeye/core/base/budget.h"
 
 namespace deadeye {
 
 // A height field with columns along X, heights along Y and rows along Z, under a pyramid that holds
-// the highest point of each square block of cells.
-class Terrain {
+// the highest point of each square block of cells. The pyramid is cut into a tree of tiles, so that
+// a patched copy shares all but the tiles under the patch and those above them.
+class Terrain final : public SharedPart {
  public:
-  // `heights` must outlive it. One column is a profile, which is drawn out to both sides.
+  // A rectangle of samples, row after row.
+  struct Patch {
+    int row = 0;
+    int column = 0;
+    int columns = 0;
+    std::span<const double> heights;
+  };
+  using Digest = std::array<char, 32>;
+  using Hash = absl::FunctionRef<Digest(std::string_view)>;
+
+  // One column is a profile, which is drawn out to both sides.
   Terrain(Vec3 origin, double cell_size, int columns, std::span<const double> heights);
 
+  // The patch must lie within the samples.
+  Terrain Patched(const Patch& patch) const;
+
+  int sample_columns() const { return profile_ ? 1 : columns_ + 1; }
+  int sample_rows() const { return rows_ + 1; }
   double cell_size() const { return cell_size_; }
-  const Bounds& bounds() const { return bounds_; }
+  const Bounds& bounds() const { return bounds_; }  // With no bottom.
+  double lowest() const { return origin_.y + root_->lowest; }
 
   // False only if no part is within `reach` of the box. It takes constant time.
   bool MayReach(const Bounds& box, double reach) const;
@@ -27,7 +50,36 @@ class Terrain {
   void ForEachPrism(const Bounds& box, double reach, Budget& budget,
                     absl::FunctionRef<void(const Prism&)> visit) const;
 
+  // Of the heights. Each tile remembers its own, so the first call on a new or patched terrain must
+  // come before any other thread's, and every call must give the same `hash`.
+  Digest DigestOfHeights(Hash hash) const { return DigestOf(*root_, hash); }
+
+  size_t bytes() const { return own_bytes() + root_->total_bytes; }
+  size_t own_bytes() const override { return sizeof(*this) + BytesOf(layers_); }
+  void ForEachPart(Visit visit) const override { visit(*root_); }
+
  private:
+  static constexpr int kTileLevels = 5;    // A tile has 2^5 cells each way,
+  static constexpr int kBranchLevels = 3;  // and a branch 2^3 children.
+  static constexpr int kFan = 1 << kBranchLevels;
+
+  struct Node final : SharedPart {
+    std::vector<double> values;  // Its layers of the pyramid; in a tile, the samples are layer 0.
+    std::vector<std::shared_ptr<const Node>> children;  // Row after row; null beyond the field.
+    double lowest = kInfinity;
+    size_t total_bytes = 0;
+    mutable std::optional<Digest> digest;
+
+    size_t own_bytes() const override;
+    void ForEachPart(Visit visit) const override;
+  };
+  // Where a node keeps the highest points of blocks of 2^level cells each way.
+  struct Layer {
+    int node_level;
+    int start;
+    int columns;
+    int rows;
+  };
   // A rectangle of cells, both ends included.
   struct Cells {
     int first_column;
@@ -38,35 +90,31 @@ class Terrain {
     // The lowest level at which it lies on at most two blocks each way.
     int Level() const;
   };
-  // The highest points of blocks of 2^level cells each way.
-  struct Layer {
-    int columns;
-    std::vector<double> tops;
-  };
   struct Query;
 
-  // The highest value in each square of a grid, `side` values wide, from every other row and
-  // column.
-  static Layer Shrink(std::span<const double> grid, int columns, int side);
+  void Apply(const Patch& patch);
+  // The node of 2^level cells from (column, row), with the patch. `old` is null for a new field.
+  std::shared_ptr<const Node> Build(const std::shared_ptr<const Node>& old, int level, int column,
+                                    int row, const Patch& patch) const;
+  void FillTile(Node& tile, int column, int row, const Patch& patch) const;
+  void Shrink(const double* grid, int columns, int rows, int side, int level, Node& node) const;
+  static Digest DigestOf(const Node& node, Hash hash);
 
-  // Of a sample, above the origin.
-  double Height(int column, int row) const {
-    return heights_[static_cast<size_t>(row) * row_stride_ +
-                    static_cast<size_t>(column) * column_stride_];
-  }
-  double Top(int level, int column, int row) const;
+  // The value of a block, or at level 0 the first sample of a cell, counted in that level's own.
+  const double* At(int level, int column, int row) const;
   Cells CellsUnder(const Bounds& box, double reach) const;
   void Descend(const Query& query, int level, const Cells& cells) const;
+  void VisitCell(const Query& query, int column, int row) const;
 
   Vec3 origin_;
   double cell_size_;
   double cells_per_unit_;
-  std::span<const double> heights_;
-  size_t row_stride_;
-  size_t column_stride_;
+  bool profile_;
   int columns_;  // Of cells, as are the rows.
   int rows_;
-  std::vector<Layer> layers_;  // From level 1 up.
+  int root_level_ = kTileLevels;
+  std::vector<Layer> layers_;  // By level.
+  std::shared_ptr<const Node> root_;
   Bounds bounds_;
 };
 

@@ -37,13 +37,13 @@ WalkableArea::WalkableArea(std::span<const Polygon> polygons, const Frame& frame
     AddRing(polygon.outline, outline);
     for (const Ring& hole : polygon.holes) AddRing(hole, outline);
   }
-  std::vector<BoxTree::Node> leaves;
-  leaves.reserve(edges_.size());
+  BoxTree::Items items;
+  items.reserve(edges_.size());
   for (const auto& [start, end, ring] : edges_) {
-    leaves.push_back({{Min(start, end), Max(start, end)}, static_cast<int>(leaves.size())});
+    items.emplace_back(Bounds{Min(start, end), Max(start, end)}, static_cast<int>(items.size()));
     crack_ = std::max(crack_, kCrack * Norm(start));
   }
-  tree_ = BoxTree(std::move(leaves));
+  tree_ = BoxTree(items);
 }
 
 void WalkableArea::AddRing(const Ring& ring, int outline) {

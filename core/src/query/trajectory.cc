@@ -59,6 +59,7 @@ void Validate(const SceneData& scene, const TrajectoryQuery& query, int max_poin
               Validator& check) {
   ValidateFlight(scene, query.projectile, check);
   WarnOfIdleFields(scene, query.projectile, check);
+  scene.obstacles().CheckNames("ignore", query.ignore, check);
   check.Vector("launch_position", query.launch_position);
   check.Vector("launch_velocity", query.launch_velocity);
   if (query.landing_height) {
@@ -110,7 +111,8 @@ class Recorder {
                       .landing_height = query_.landing_height,
                       .on_leg = [&](Flight& flight, double start,
                                     double duration) { ReadLeg(flight, start, duration); },
-                      .on_contact = [&](const Contact& contact) { ReadContact(contact); }};
+                      .on_contact = [&](const Contact& contact) { ReadContact(contact); },
+                      .passage = {.ignored = {query_.ignore}}};
     const Ending ending = FollowBounces(scene_.obstacles(), scene_.frame().up, projectile, model_,
                                         launch_, watch, budget_);
     const TrajectoryPoint last{ending.time, ending.position, ending.velocity};
@@ -235,10 +237,11 @@ class Recorder {
     };
     if (read_ < order_.size() && !stopped()) {
       budget_.NextShot();
-      const Watch watch{.until = std::max(0.0, query_.times[order_.back()]),
-                        .on_leg = [&](Flight& flight, double start, double duration) {
-                          ReadTimes(flight, start, duration * (1 + kTie));
-                        }};
+      const Watch watch{
+          .until = std::max(0.0, query_.times[order_.back()]),
+          .on_leg = [&](Flight& flight, double start,
+                        double duration) { ReadTimes(flight, start, duration * (1 + kTie)); },
+          .passage = {.ignored = {query_.ignore}}};
       ending = FollowBounces(scene_.obstacles(), scene_.frame().up, query_.projectile, model_,
                              launch_, watch, budget_);
     }

@@ -15,6 +15,14 @@ absl::StatusOr<Scene> Scene::Create(World world) {
   return scene;
 }
 
+absl::StatusOr<Scene> Scene::On(const Level& level) const {
+  auto moved = std::make_shared<SceneData>(data());
+  if (absl::Status status = moved->PlaceOn(level); !status.ok()) return status;
+  Scene scene;
+  scene.data_ = std::move(moved);
+  return scene;
+}
+
 const Frame& Scene::frame() const { return data().frame(); }
 
 const SceneData& Scene::data() const {

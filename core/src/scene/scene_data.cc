@@ -1,7 +1,10 @@
 #include "core/src/scene/scene_data.h"
 
 #include <algorithm>
+#include <array>
 #include <utility>
+
+#include "absl/strings/str_cat.h"
 
 namespace deadeye {
 namespace {
@@ -101,6 +104,27 @@ Frame ResolveFrame(const World& world, Vec3 gravity, Validator& check) {
   return frame.Facing(forward);
 }
 
+void CheckSameAxes(const SceneData& scene, const SceneData& level, Validator& check) {
+  constexpr double kRounding = 1e-14;
+  constexpr std::array kViews{"3D", "VIEW_SIDE", "VIEW_TOP_DOWN"};
+  const auto differs = [&](const Path& path, const std::string& here, const std::string& there) {
+    check.Fail(path, absl::StrCat("is ", here, "; must be the level's, which is ", there));
+  };
+  if (scene.view() != level.view()) {
+    differs("world.view", kViews[static_cast<size_t>(scene.view())],
+            kViews[static_cast<size_t>(level.view())]);
+  }
+  const auto spell = [](Vec3 v) {
+    return absl::StrCat("(", v.x + 0.0, ", ", v.y + 0.0, ", ", v.z + 0.0, ")");
+  };
+  for (const auto& [path, axis] :
+       {std::pair{"world.up", &Frame::up}, {"world.forward", &Frame::forward}}) {
+    const Vec3 here = scene.frame().*axis;
+    const Vec3 there = level.frame().*axis;
+    if (Distance(here, there) > kRounding) differs(path, spell(here), spell(there));
+  }
+}
+
 }  // namespace
 
 absl::Status SceneData::Load(World world) {
@@ -121,10 +145,62 @@ absl::Status SceneData::Load(World world) {
   step_rule_ = world.step_rule;
   first_step_rule_ = world.first_step_rule;
   if (!world.obstacles.empty()) {
-    obstacles_ = ObstacleSet(std::move(world.obstacles), frame_, planar());
+    own_obstacles_ = ObstacleSet(std::move(world.obstacles), frame_, planar());
   }
+  ignore_ = std::move(world.ignore);
+  warnings_ = std::move(check.warnings());
+  return PlaceOn(world.level);
+}
+
+absl::Status SceneData::PlaceOn(const Level& level) {
+  const SceneData* under = level.data();
+  if (under == nullptr && ignore_.empty()) {
+    obstacles_ = own_obstacles_;
+    return absl::OkStatus();
+  }
+  Validator check = NewValidator();
+  if (under != nullptr) CheckSameAxes(*this, *under, check);
+  if (!check.ok()) return check.status();
+  obstacles_ = under != nullptr ? own_obstacles_.Over(under->obstacles_) : own_obstacles_;
+  obstacles_.Remove(ignore_);
+  std::erase_if(check.warnings(),
+                [](const std::string& warning) { return warning.starts_with("world.ignore["); });
+  obstacles_.CheckNames("world.ignore", ignore_, check);
   warnings_ = std::move(check.warnings());
   return absl::OkStatus();
+}
+
+absl::Status SceneData::LoadLevel(World world, std::span<const HeightPatch> patches) {
+  const SceneData* under = world.level.data();
+  if (under != nullptr && !world.gravity && !world.up && !world.forward &&
+      world.view == View::k3D && world.engine == Engine::kContinuous) {
+    world.view = under->view_;
+    world.gravity = Vec3{};
+    world.up = under->frame_.up;
+    world.forward = under->frame_.forward;
+  }
+  // A level has no physics, so its up need not come with a gravity to match.
+  if (world.up && !world.gravity) world.gravity = Vec3{};
+  const std::array unkept{std::pair{"world.wind", !IsZero(world.wind)},
+                          std::pair{"world.time_step", world.time_step.has_value()},
+                          std::pair{"world.substeps", world.substeps.has_value()},
+                          std::pair{"world.speed_cap", world.speed_cap.has_value()},
+                          std::pair{"world.engine", world.engine != Engine::kContinuous}};
+  // Keeps the level under it alive, for its axes.
+  const Level base = world.level;
+  if (absl::Status status = Load(std::move(world)); !status.ok()) return status;
+  if (under != nullptr) frame_ = under->frame_;
+
+  Validator check = NewValidator();
+  for (const auto& [path, set] : unkept) {
+    if (set)
+      check.Warn(path, "is not kept: a level has axes and obstacles, and each query its physics");
+  }
+  if (!own_obstacles_.empty()) obstacles_.Compact();
+  own_obstacles_ = {};
+  obstacles_.Patch(patches, check);
+  warnings_ = std::move(check.warnings());
+  return check.status();
 }
 
 Validator SceneData::NewValidator() const {

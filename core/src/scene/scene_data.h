@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -21,6 +22,10 @@ class SceneData {
  public:
   // Checks a world, and takes it on.
   absl::Status Load(World world);
+  // Puts the world's own obstacles over a level's, in place of any level that it had.
+  absl::Status PlaceOn(const Level& level);
+  // As Level::Create.
+  absl::Status LoadLevel(World world, std::span<const HeightPatch> patches);
 
   // A validator for a query about this scene, holding the scene's own warnings.
   Validator NewValidator() const;
@@ -35,6 +40,8 @@ class SceneData {
   Engine engine() const { return physics_.engine; }
   Vec3 wind() const { return wind_; }
   const ObstacleSet& obstacles() const { return obstacles_; }
+  // Those that are not a level's.
+  const ObstacleSet& own_obstacles() const { return own_obstacles_; }
 
  private:
   Frame frame_;
@@ -43,6 +50,8 @@ class SceneData {
   Vec3 wind_;
   std::optional<StepRule> step_rule_;
   std::optional<StepRule> first_step_rule_;
+  ObstacleSet own_obstacles_;
+  std::vector<std::string> ignore_;
   ObstacleSet obstacles_;
   std::vector<std::string> warnings_;
 };

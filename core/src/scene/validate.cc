@@ -254,6 +254,7 @@ void ValidateShooter(const SceneData& scene, const Shooter& shooter, Validator& 
                  180);
   }
   if (shooter.turret) ValidateTurret(scene, shooter, check);
+  scene.obstacles().CheckNames("shooter.ignore", shooter.ignore, check);
 
   if (shooter.facing) {
     check.Direction("shooter.facing", *shooter.facing);

@@ -70,8 +70,14 @@ std::optional<Contact> Blocker(const Problem& problem, const Shot& shot) {
   const FlightModel model = ModelOf(problem, shot);
   Flight flight(model, LaunchOf(problem, shot), problem.budget);
   const double radius = problem.projectile.radius;
-  std::optional<Contact> contact = problem.scene.obstacles().FirstContact(
-      flight, {.until = shot.flight_time, .radius = radius, .arrives = true}, problem.budget);
+  std::optional<Contact> contact =
+      problem.scene.obstacles().FirstContact(flight,
+                                             {.until = shot.flight_time,
+                                              .radius = radius,
+                                              .arrives = true,
+                                              .launch_time = shot.launch_time,
+                                              .ignored = problem.ignored()},
+                                             problem.budget);
   // A shot that already touches the target's body has hit it.
   if (contact && problem.target_radius > 0 &&
       Distance(contact->position, problem.course.Position(shot.launch_time + contact->time)) <=

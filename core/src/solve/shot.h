@@ -1,6 +1,7 @@
 // An aiming problem, a candidate shot at it, and what can be said of that shot by flying it.
 #pragma once
 
+#include <array>
 #include <optional>
 
 #include "absl/container/inlined_vector.h"
@@ -26,16 +27,18 @@ struct Problem {
   Budget& budget;
   // Where the mode has no top speed, a simulation goes to about this many times the scene's own.
   double headroom = 4;
+  std::array<int, 2> bodies{-1, -1};  // Obstacles that a volley's row passes through.
 
   const Frame& frame() const { return scene.frame(); }
   const Shooter& shooter() const { return launcher.shooter(); }
+  Ignored ignored() const { return {shooter().ignore, bodies}; }
   double max_flight_time() const { return projectile.max_flight_time.value_or(kMaxMagnitude); }
 
   Problem With(const FlightModel& other) const {
-    return {scene, projectile, other, launcher, course, target_radius, budget, headroom};
+    return {scene, projectile, other, launcher, course, target_radius, budget, headroom, bodies};
   }
   Problem With(const Course& other) const {
-    return {scene, projectile, model, launcher, other, target_radius, budget, headroom};
+    return {scene, projectile, model, launcher, other, target_radius, budget, headroom, bodies};
   }
 };
 

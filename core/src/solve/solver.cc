@@ -150,11 +150,11 @@ absl::StatusOr<Choice> Choose(const Problem& problem, const Found& found, Arc ar
     const Shot& shot = found.shots[arc == Arc::kLatest ? found.shots.size() - 1 - i : i];
     if (BrokenLimit(problem, shot)) {
       rejected = true;
-    } else if (!Blocker(problem, shot)) {
+    } else if (const std::optional<Contact> contact = Blocker(problem, shot); !contact) {
       if (!problem.budget.exhausted()) choice = {Outcome::kHit, shot};
       break;
     } else {
-      if (!choice.shot) choice.shot = shot;
+      if (!choice.shot) choice = {.shot = shot, .obstacle_index = contact->obstacle_index};
       if (arc != Arc::kSoonestClear) break;
     }
   }

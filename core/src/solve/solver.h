@@ -23,6 +23,7 @@ absl::StatusOr<Shots> Judge(const Problem& problem, const Found& found);
 struct Choice {
   Outcome outcome = Outcome::kOutOfReach;
   std::optional<Shot> shot;  // With a hit, or the one that is blocked.
+  int obstacle_index = -1;   // What blocks it.
 };
 
 // Judges only as many shots as it must.

@@ -13,7 +13,7 @@
 
 namespace deadeye::shapes {
 
-enum Kind { kBox, kSphere, kCapsule, kPlane, kTerrain, kKinds };
+enum Kind { kBox, kSphere, kCapsule, kPlane, kTerrain, kMesh, kConvex, kKinds };
 
 // Rough hills, centred on the origin.
 inline HeightField Hills(Dice& dice, int columns, int rows, double cell_size, double height) {
@@ -27,6 +27,18 @@ inline HeightField Hills(Dice& dice, int columns, int rows, double cell_size, do
     }
   }
   return field;
+}
+
+// Loose triangles, among them a sliver, a repeat, a line and a point.
+inline Mesh Scraps(Dice& dice) {
+  Mesh mesh;
+  const auto add = [&](Vec3 v) { mesh.vertices.insert(mesh.vertices.end(), {v.x, v.y, v.z}); };
+  const Vec3 a = dice.InCube(5);
+  const Vec3 b = dice.InCube(5);
+  for (const Vec3 v : {a, b, Lerp(a, b, 0.3) + dice.InCube(1e-5)}) add(v);
+  for (int i = 0; i < 9; ++i) add(dice.InCube(6));
+  mesh.indices = {0, 1, 2, 3, 4, 5, 5, 4, 3, 6, 7, 8, 9, 10, 11, 3, 7, 11, 0, 9, 9, 4, 4, 4};
+  return mesh;
 }
 
 inline Obstacle RandomObstacle(Dice& dice, int kind) {
@@ -43,6 +55,13 @@ inline Obstacle RandomObstacle(Dice& dice, int kind) {
       return {"capsule", Capsule{center - axis * 5, center + axis * 5, dice.Between(0.01, 2)}};
     case kPlane:
       return {"plane", Plane{center, axis}};
+    case kMesh:
+      return {"mesh", Scraps(dice)};
+    case kConvex: {
+      Convex rock;
+      for (int i = 4 + dice.Below(5); i > 0; --i) rock.points.push_back(center + dice.InCube(5));
+      return {"convex", rock};
+    }
     default:
       return {"terrain",
               Hills(dice, 2 + dice.Below(12), 2 + dice.Below(12), dice.Between(1, 3), 3)};
@@ -112,6 +131,40 @@ inline double ToTerrain(const HeightField& field, Vec3 point) {
   return nearest;
 }
 
+inline Vec3 VertexOf(const Mesh& mesh, size_t corner) {
+  const double* v = &mesh.vertices[3 * static_cast<size_t>(mesh.indices[corner])];
+  return {v[0], v[1], v[2]};
+}
+
+inline double ToMesh(const Mesh& mesh, Vec3 point) {
+  double nearest = HUGE_VAL;
+  for (size_t i = 0; i < mesh.indices.size(); i += 3) {
+    nearest = std::min(nearest, ToTriangle(point, VertexOf(mesh, i), VertexOf(mesh, i + 1),
+                                           VertexOf(mesh, i + 2)));
+  }
+  return nearest;
+}
+
+// To the nearest triangle of any three points; 0 if no plane through three parts it from the rest.
+inline double ToConvex(const Convex& convex, Vec3 point) {
+  const std::vector<Vec3>& points = convex.points;
+  double nearest = HUGE_VAL;
+  bool outside = false;
+  for (size_t i = 0; i < points.size(); ++i) {
+    for (size_t j = 0; j < i; ++j) {
+      for (size_t k = 0; k < j; ++k) {
+        nearest = std::min(nearest, ToTriangle(point, points[i], points[j], points[k]));
+        Vec3 normal = UnitOr(Cross(points[j] - points[i], points[k] - points[i]), {});
+        if (Dot(point - points[i], normal) < 0) normal = -normal;
+        outside |= !IsZero(normal) && std::ranges::all_of(points, [&](Vec3 other) {
+          return Dot(other - points[i], normal) < 1e-12;
+        });
+      }
+    }
+  }
+  return outside ? nearest : 0;
+}
+
 // Rodrigues' formula.
 inline Vec3 Turn(const Quaternion& rotation, Vec3 v, double direction = 1) {
   const Vec3 imaginary{rotation.x, rotation.y, rotation.z};
@@ -140,6 +193,8 @@ inline double DistanceTo(const Obstacle& obstacle, Vec3 point) {
             return Dot(point - plane.point, plane.normal) / Norm(plane.normal);
           },
           [&](const HeightField& field) { return ToTerrain(field, point); },
+          [&](const Mesh& mesh) { return ToMesh(mesh, point); },
+          [&](const Convex& convex) { return ToConvex(convex, point); },
       },
       obstacle.shape);
 }

@@ -212,7 +212,8 @@ std::vector<Obstacle> Yard(Dice& dice) {
   for (const Vec3 inward : {Vec3{1, 0, 0}, Vec3{-1, 0, 0}, Vec3{0, 0, 1}, Vec3{0, 0, -1}}) {
     yard.push_back({"wall", Plane{inward * -9, inward}});
   }
-  for (const int kind : {shapes::kBox, shapes::kSphere, shapes::kCapsule, shapes::kTerrain}) {
+  for (const int kind : {shapes::kBox, shapes::kSphere, shapes::kCapsule, shapes::kTerrain,
+                         shapes::kMesh, shapes::kConvex}) {
     if (dice.Below(3) > 0) yard.push_back(shapes::RandomObstacle(dice, kind));
   }
   return yard;

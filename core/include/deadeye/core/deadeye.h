@@ -5,11 +5,12 @@
 //       scene, {.projectile = {.launch = deadeye::FixedSpeed{30}},
 //               .target = {.position = {40, 0, 10}, .velocity = {0, 0, 5}}});
 //
-// The public API is Scene, the Compute functions, CalibrateEngine, Budget, and the structs
+// The public API is Scene, Level, the Compute functions, CalibrateEngine, Budget, and the structs
 // that they take and return, whose fields are those of the protos. Bad input is INVALID_ARGUMENT,
 // with a message that starts with the field's path. A call with no Budget gets the default limits.
 #pragma once
 
+#include "deadeye/core/aim/level.h"           // IWYU pragma: export
 #include "deadeye/core/aim/range.h"           // IWYU pragma: export
 #include "deadeye/core/aim/scene.h"           // IWYU pragma: export
 #include "deadeye/core/flight/calibration.h"  // IWYU pragma: export

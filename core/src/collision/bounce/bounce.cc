@@ -41,11 +41,8 @@ FlightModel WithoutTicks(FlightModel model) {
 double OwnTime(const ObstacleSet& obstacles, State launch, double pull) {
   const double horizon = obstacles.Horizon(launch.position);
   double size = std::isfinite(horizon) ? horizon : 0;
-  for (const Obstacle& obstacle : obstacles.obstacles()) {
-    if (const auto* plane = std::get_if<Plane>(&obstacle.shape)) {
-      size =
-          std::max(size, std::abs(Dot(launch.position - plane->point, UnitOr(plane->normal, {}))));
-    }
+  for (const auto& [point, normal] : obstacles.Planes({})) {
+    size = std::max(size, std::abs(Dot(launch.position - point, normal)));
   }
   const double time = Norm(launch.velocity) / pull + std::sqrt(2 * size / pull);
   return time > 0 && time < 1 ? time : 1;
@@ -83,6 +80,7 @@ class Follower {
   }
 
   Ending Run() {
+    if (bounce_) StepOntoThinFloor();
     if (bounce_ && StartsOnGround()) Meet(0);
     for (;;) {
       if (!budget_.Spend()) return End(EndReason::kNotConverged);
@@ -111,10 +109,25 @@ class Follower {
            1e-9 * Norm(ball_.velocity);
   }
 
+  Passage Now() const { return watch_.passage.After(time_); }
+
+  // A centre that starts on a triangle has no side yet, and every bounce would have to guess it.
+  void StepOntoThinFloor() {
+    const double skin = kSkinOfPosition * Norm(ball_.position) + slack_;
+    for (const Touch& touch : obstacles_.Near(ball_.position, skin, Now(), budget_)) {
+      if (!touch.triangle || touch.triangle->width == 0) continue;
+      const double level = Dot(touch.triangle->normal, up_);
+      if (std::abs(level) < kSteepestFloor) continue;
+      const Vec3 normal = touch.triangle->normal * (level > 0 ? 1 : -1);
+      const double height = Dot(ball_.position - touch.triangle->origin, normal);
+      ball_.position += normal * std::max(0.0, 1e-4 * slack_ + 64 * touch.rounding - height);
+    }
+  }
+
   bool StartsOnGround() const {
-    const Touches touches = obstacles_.Near(ball_.position, radius_ + slack_, budget_);
+    const Touches touches = obstacles_.Near(ball_.position, radius_ + slack_, Now(), budget_);
     return !touches.empty() && touches[0].distance >= -slack_ &&
-           std::abs(Dot(ball_.velocity, touches[0].normal)) <= HopSpeed() &&
+           std::abs(SpeedFrom(touches[0], ball_.velocity)) <= HopSpeed() &&
            Dot(roller_.FreeAcceleration(ball_), touches[0].normal) < 0;
   }
 
@@ -137,6 +150,8 @@ class Follower {
   Leg Travel(Flight& shown, Flight& swept, Sweep sweep) {
     const double left = until_ - time_;
     sweep.own_time = own_time_;
+    sweep.launch_time = Now().time;
+    sweep.ignored = watch_.passage.ignored;
     std::optional<double> landing;
     if (watch_.landing_height) {
       landing = shown.DescentTime(up_, *watch_.landing_height, sweep.until);
@@ -173,7 +188,8 @@ class Follower {
       duration = std::min(duration, std::max(slowing, model.law.time_step()));
     }
     Flight flight(model, {ball_.position, ball_.velocity}, budget_);
-    Leg leg = Travel(flight, flight, {.until = duration, .radius = flying_radius_});
+    Leg leg = Travel(flight, flight,
+                     {.until = duration, .radius = flying_radius_, .knows_side = touched_});
     if (!leg.contact) return leg.ending;
 
     const bool buried = !touched_ && leg.duration == 0 && GapAt(*leg.contact) < 0;
@@ -186,7 +202,7 @@ class Follower {
   }
 
   std::optional<Ending> Roll() {
-    const auto step = roller_.Next(ball_, supports_, until_ - time_, slack_);
+    const auto step = roller_.Next(ball_, supports_, until_ - time_, slack_, Now());
     if (!step) return End(EndReason::kNotConverged);
     const Ball start = ball_;
     FlightModel model;
@@ -207,7 +223,8 @@ class Follower {
   void Meet(double gap) {
     touched_ = true;
     const double reach = std::max(RollingRadius(), gap) + 2 * slack_;
-    const Touches surfaces = SurfacesNear(obstacles_, ball_.position, reach, slack_ / 4, budget_);
+    const Touches surfaces =
+        SurfacesNear(obstacles_, ball_.position, reach, slack_ / 4, Now(), budget_);
     double rounding = 0;
     for (const Touch& surface : surfaces) rounding = std::max(rounding, surface.rounding);
     slack_ = std::max(least_slack_, 64 * rounding);
@@ -217,7 +234,7 @@ class Follower {
     const double hop_speed = HopSpeed();
     Collide(surfaces, hop_speed);
     const auto supports = [&](const Touch& surface) {
-      return Dot(ball_.velocity, surface.normal) <= hop_speed;
+      return SpeedFrom(surface, ball_.velocity) <= hop_speed;
     };
     const bool rolls = std::ranges::any_of(surfaces, supports);
     const double radius = rolls || !supports_.empty() ? RollingRadius() : flying_radius_;
@@ -251,20 +268,22 @@ class Follower {
       const Vec3 arrival = ball_.velocity;
       Vec3 impulse = NearestAllowed(arrival, limits) - arrival;
       const double speed = Norm(impulse);
-      if (speed <= 1e-14 * Norm(arrival)) break;
+      if (speed <= 1e-14 * Norm(arrival) || surfaces.empty()) break;
       if (bounce_->restitution * speed > hop_speed) impulse += impulse * bounce_->restitution;
-      ball_.velocity += impulse;
+      const auto approach = [&](const Touch& surface) { return SpeedFrom(surface, arrival); };
+      const Touch& struck = *std::ranges::min_element(surfaces, {}, approach);
+      ball_.velocity += impulse - struck.velocity;
       Rub(impulse, material_, ball_);
+      ball_.velocity += struck.velocity;
       if (speed <= hop_speed) break;
-      const auto approach = [&](const Touch& surface) { return Dot(arrival, surface.normal); };
-      if (watch_.on_contact) Report(std::ranges::min(surfaces, {}, approach), arrival);
+      if (watch_.on_contact) Report(struck, arrival);
     }
     ball_.velocity = NearestAllowed(ball_.velocity, limits);
   }
 
   void Report(const Touch& surface, Vec3 arrival) const {
     const Vec3 point = ball_.position - surface.normal * surface.distance;
-    watch_.on_contact({.obstacle_name = obstacles_.obstacles()[surface.obstacle_index].name,
+    watch_.on_contact({.obstacle_name = obstacles_.name(surface.obstacle_index),
                        .obstacle_index = surface.obstacle_index,
                        .time = time_,
                        .point = point,
@@ -330,8 +349,10 @@ Ending FollowBounces(const ObstacleSet& obstacles, Vec3 up, const Projectile& pr
 }
 
 Ending FollowBounces(const ObstacleSet& obstacles, Vec3 up, const Projectile& projectile,
-                     const FlightModel& model, State launch, Budget& budget) {
-  const Watch watch{.until = projectile.max_flight_time.value_or(kMaxMagnitude)};
+                     const FlightModel& model, State launch, Budget& budget,
+                     const Passage& passage) {
+  const Watch watch{.until = projectile.max_flight_time.value_or(kMaxMagnitude),
+                    .passage = passage};
   return FollowBounces(obstacles, up, projectile, model, launch, watch, budget);
 }
 

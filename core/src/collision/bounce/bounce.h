@@ -15,7 +15,8 @@ namespace deadeye {
 // Where a valid projectile ends up: through bounces and rolling if it has `bounce`, else at the
 // first thing that it hits.
 Ending FollowBounces(const ObstacleSet& obstacles, Vec3 up, const Projectile& projectile,
-                     const FlightModel& model, State launch, Budget& budget);
+                     const FlightModel& model, State launch, Budget& budget,
+                     const Passage& passage = {});
 
 // For a bounce whose ending is the end of time. It warns once, however often it is called.
 void WarnIfEndless(const Projectile& projectile, const Ending& ending, Validator& check);
@@ -27,6 +28,7 @@ struct Watch {
   // Each smooth stretch, in order. The flight's own times count from `start`.
   std::function<void(Flight& flight, double start, double duration)> on_leg;
   std::function<void(const Contact& contact)> on_contact;
+  Passage passage;  // Of the launch.
 };
 
 Ending FollowBounces(const ObstacleSet& obstacles, Vec3 up, const Projectile& projectile,

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <variant>
 
 namespace deadeye::bounce {
 namespace {
@@ -22,8 +21,8 @@ const Touch* Successor(const Touch& support, const Touches& surfaces) {
 }  // namespace
 
 Touches SurfacesNear(const ObstacleSet& obstacles, Vec3 point, double reach, double flush,
-                     Budget& budget) {
-  const Touches touches = obstacles.Near(point, reach, budget);
+                     const Passage& passage, Budget& budget) {
+  const Touches touches = obstacles.Near(point, reach, passage, budget);
   Touches surfaces;
   for (const bool sharp : {false, true}) {
     for (const Touch& touch : touches) {
@@ -44,9 +43,11 @@ Touches SurfacesNear(const ObstacleSet& obstacles, Vec3 point, double reach, dou
   return surfaces;
 }
 
-Limits LimitsOf(const Touches& surfaces) {
+Limits LimitsOf(const Touches& surfaces, Vec3 frame) {
   Limits limits;
-  for (const Touch& surface : surfaces) limits.push_back({surface.normal});
+  for (const Touch& surface : surfaces) {
+    limits.push_back({surface.normal, -SpeedFrom(surface, frame)});
+  }
   return limits;
 }
 
@@ -68,26 +69,36 @@ double Roller::DragRate(const Ball& ball) const {
 }
 
 bool Roller::Holds(const Ball& ball, const Touches& supports, double least_speed) const {
-  if (Norm(ball.velocity) > least_speed) return false;
+  const auto moves = [](const Touch& support) { return !IsZero(support.velocity); };
+  if (Norm(ball.velocity) > least_speed || std::ranges::any_of(supports, moves)) return false;
   const Ball still{ball.position, {}, Norm(ball.rim) > 4 * least_speed ? ball.rim : Vec3{}};
   const Vec3 kick = UnitOr(FreeAcceleration(still), {}) * (1000 * least_speed);
   return Norm(Press(still, kick, LimitsOf(supports), material_).velocity) <= kLevel * Norm(kick);
 }
 
 std::optional<Roller::Step> Roller::Next(const Ball& ball, const Touches& supports, double longest,
-                                         double slack) {
+                                         double slack, const Passage& passage) {
   double duration = std::min({duration_, longest, kDragPerStep / DragRate(ball)});
+  double to_edge = kNever;
   for (const Touch& support : supports) {
+    const Vec3 velocity = ball.velocity - support.velocity;
     // Terrain is not convex: it may dip between two points of one plane, but not within a cell.
-    const auto& shape = obstacles_.obstacles()[support.obstacle_index].shape;
-    if (const auto* field = std::get_if<HeightField>(&shape)) {
-      duration = std::min({duration, field->cell_size / 2 / Norm(ball.velocity),
-                           std::sqrt(field->cell_size / Norm(FreeAcceleration(ball)))});
+    if (const Terrain* terrain = obstacles_.terrain(support.obstacle_index)) {
+      duration = std::min({duration, terrain->cell_size() / 2 / Norm(velocity),
+                           std::sqrt(terrain->cell_size() / Norm(FreeAcceleration(ball)))});
+    }
+    // A step keeps to one triangle. At x past its edge, a ball is x^2 / 2r farther from it.
+    if (support.triangle && !support.sharp) {
+      const double overhang = std::sqrt(std::max(support.distance, slack) * slack) / 4;
+      to_edge = std::min(to_edge, support.triangle->TimeToLeave(ball.position, velocity, overhang));
     }
   }
+  const double planned = duration;
+  duration = std::min(duration, to_edge);
   for (double growth = 2; budget_.Spend(8); duration /= 2, growth = 1) {
-    if (const auto end = Try(ball, supports, duration, slack)) {
-      duration_ = growth * duration;
+    if (const auto end = Try(ball, supports, duration, slack, passage)) {
+      // An edge says nothing of how long the next step can be.
+      duration_ = duration == to_edge ? planned : growth * duration;
       return Step{duration, *end};
     }
   }
@@ -96,33 +107,43 @@ std::optional<Roller::Step> Roller::Next(const Ball& ball, const Touches& suppor
 
 // The midpoint rule. Each support pushes along its normal at the middle of the step, just enough
 // that the mean velocity is square to it: the ball follows a curve, and the push does no work.
-std::optional<Ball> Roller::Try(const Ball& ball, const Touches& supports, double duration,
-                                double slack) {
-  const Vec3 half_kick = FreeAcceleration(ball) * (duration / 2);
-  const Ball guess = Press(ball, half_kick, LimitsOf(supports), material_);
-  const double no_speed = kLevel * (Norm(ball.velocity) + Norm(half_kick));
+// Velocities are as seen from the first support, which is the one that rubs.
+std::optional<Ball> Roller::Try(const Ball& start, const Touches& supports, double duration,
+                                double slack, const Passage& passage) {
+  const Vec3 frame = supports[0].velocity;
+  const auto in_world = [&](Ball seen) {
+    seen.velocity += frame;
+    return seen;
+  };
+  const Ball ball{start.position, start.velocity - frame, start.rim};
+  const Vec3 half_kick = FreeAcceleration(start) * (duration / 2);
+  const Ball guess = Press(ball, half_kick, LimitsOf(supports, frame), material_);
+  const double no_speed = kLevel * (Norm(ball.velocity) + Norm(frame) + Norm(half_kick));
   const double reach = std::ranges::max(supports, {}, &Touch::distance).distance + 1000 * slack;
-  const Vec3 halfway = ball.position + (ball.velocity + guess.velocity) * (duration / 4);
-  const Touches middle = SurfacesNear(obstacles_, halfway, reach, slack / 4, budget_);
-  Touches kept;
+  const Vec3 halfway =
+      ball.position + (ball.velocity + guess.velocity + 2 * frame) * (duration / 4);
+  const Touches middle =
+      SurfacesNear(obstacles_, halfway, reach, slack / 4, passage.After(duration / 2), budget_);
+  absl::InlinedVector<const Touch*, 8> kept;
   Limits first_half;
   Limits whole;
   for (const Touch& support : supports) {
-    if (Dot(guess.velocity, support.normal) > no_speed) continue;
+    if (SpeedFrom(support, guess.velocity + frame) > no_speed) continue;
     const Touch* later = Successor(support, middle);
     if (later == nullptr) return std::nullopt;
     const Vec3 quarter = UnitOr(support.normal + later->normal, support.normal);
-    kept.push_back(support);
-    first_half.push_back({quarter, -Dot(ball.velocity, quarter)});
-    whole.push_back({later->normal, -Dot(ball.velocity, later->normal)});
+    const Vec3 mirrored = 2 * (support.velocity - frame) - ball.velocity;
+    kept.push_back(&support);
+    first_half.push_back({quarter, Dot(mirrored, quarter)});
+    whole.push_back({later->normal, Dot(mirrored, later->normal)});
   }
   const Ball half = Press(ball, half_kick, first_half, material_);
-  Ball end = Press(ball, FreeAcceleration(half) * duration, whole, material_);
+  Ball end = Press(ball, FreeAcceleration(in_world(half)) * duration, whole, material_);
   const Vec3 mean = (ball.velocity + end.velocity) / 2;
-  end.position += mean * duration;
+  end.position += (mean + frame) * duration;
 
-  const double drag = DragRate(ball) * duration;
-  const double travel = Norm(mean) * duration;
+  const double drag = DragRate(start) * duration;
+  const double travel = Norm(mean + frame) * duration;
   const double change = Distance(ball.velocity, end.velocity) * duration;
   const double error = Distance(half.velocity, mean) * duration;
   if (error > slack + drag * (drag * travel + change) / 2) return std::nullopt;
@@ -136,16 +157,17 @@ std::optional<Ball> Roller::Try(const Ball& ball, const Touches& supports, doubl
     return std::nullopt;
   }
 
-  const Touches last = obstacles_.Near(end.position, reach, budget_);
+  const Touches last = obstacles_.Near(end.position, reach, passage.After(duration), budget_);
   for (size_t i = 0; i < kept.size(); ++i) {
-    if (Dot(mean, whole[i].normal) > no_speed) continue;  // The ball has left it.
+    const Touch& support = *kept[i];
+    if (Dot(mean + frame - support.velocity, whole[i].normal) > no_speed) continue;  // It has left.
     const auto carries = [&](const Touch& touch) {
-      return touch.obstacle_index == kept[i].obstacle_index &&
-             touch.distance <= kept[i].distance + slack / 2;
+      return touch.obstacle_index == support.obstacle_index && touch.face == support.face &&
+             touch.distance <= support.distance + slack / 2;
     };
     if (std::ranges::none_of(last, carries)) return std::nullopt;
   }
-  return end;
+  return in_world(end);
 }
 
 }  // namespace deadeye::bounce

@@ -12,10 +12,15 @@ namespace deadeye::bounce {
 // The surfaces within `reach` of a point, less the seams where one carries on into the next. An
 // edge counts only if it stands out by more than `flush`.
 Touches SurfacesNear(const ObstacleSet& obstacles, Vec3 point, double reach, double flush,
-                     Budget& budget);
+                     const Passage& passage, Budget& budget);
 
-// Limits that keep a velocity from pointing into any of the surfaces.
-Limits LimitsOf(const Touches& surfaces);
+// Limits that keep a velocity, as seen by one who moves at `frame`, from going into any surface.
+Limits LimitsOf(const Touches& surfaces, Vec3 frame = {});
+
+// How fast a velocity leaves a surface.
+inline double SpeedFrom(const Touch& surface, Vec3 velocity) {
+  return Dot(velocity - surface.velocity, surface.normal);
+}
 
 // Moves a ball that slides or rolls on surfaces, in steps of steady acceleration. On flat ground
 // without drag they are exact and long; they shorten at curves, edges and changes of friction.
@@ -44,14 +49,16 @@ class Roller {
 
   // The next step, of at most `longest`, that strays by at most `slack`. It heeds only the
   // supports. Unset once the budget is exhausted.
-  std::optional<Step> Next(const Ball& ball, const Touches& supports, double longest, double slack);
+  std::optional<Step> Next(const Ball& ball, const Touches& supports, double longest, double slack,
+                           const Passage& passage);
 
   // Makes the next step no longer than this.
   void Shorten(double duration) { duration_ = duration; }
 
  private:
   double DragRate(const Ball& ball) const;
-  std::optional<Ball> Try(const Ball& ball, const Touches& supports, double duration, double slack);
+  std::optional<Ball> Try(const Ball& start, const Touches& supports, double duration, double slack,
+                          const Passage& passage);
 
   const ObstacleSet& obstacles_;
   const FlightModel& model_;

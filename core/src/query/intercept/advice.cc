@@ -26,17 +26,6 @@ void ValidateDodge(const Dodge& dodge, Validator& check) {
   if (!dodge.acceleration && !dodge.speed) check.Fail(path, "needs an acceleration or a speed");
 }
 
-void ValidateAllies(const SceneData& scene, const std::vector<std::string>& allies,
-                    Validator& check) {
-  if (allies.empty()) return;
-  std::set<std::string_view> names;
-  for (const Obstacle& obstacle : scene.obstacles().obstacles()) names.insert(obstacle.name);
-  const Path path = "advice.allies";
-  for (size_t i = 0; i < allies.size(); ++i) {
-    if (!names.contains(allies[i])) check.Warn(path[i], "has no effect: no obstacle has that name");
-  }
-}
-
 bool IsAlly(const AdviceOptions& options, const std::string& name) {
   return std::ranges::find(options.allies, name) != options.allies.end();
 }
@@ -155,9 +144,11 @@ void AddAlliesInBlast(const Problem& problem, const AdviceOptions& options, cons
   const ObstacleSet& obstacles = problem.scene.obstacles();
   if (!options.blast_radius || options.allies.empty() || obstacles.empty()) return;
   std::set<int> seen;
+  // A body that the shot passes through is still hurt by its blast.
+  const Passage burst{shot.launch_time + shot.flight_time};
   for (const Touch& touch :
-       obstacles.Near(shot.impact_position, *options.blast_radius, problem.budget)) {
-    const std::string& name = obstacles.obstacles()[touch.obstacle_index].name;
+       obstacles.Near(shot.impact_position, *options.blast_radius, burst, problem.budget)) {
+    const std::string& name = obstacles.name(touch.obstacle_index);
     if (!seen.insert(touch.obstacle_index).second || !IsAlly(options, name)) continue;
     reasons.push_back({Reason::kAllyInTheWay, shot.flight_time, shot.flight_time, std::nullopt,
                        shot.impact_position - touch.normal * touch.distance, name});
@@ -194,7 +185,7 @@ void ValidateAdvice(const SceneData& scene, const AdviceOptions& options, const 
       check.Warn(path.Dot("blast_radius"), "has no effect without advice.dodge or advice.allies");
     }
   }
-  ValidateAllies(scene, options.allies, check);
+  scene.obstacles().CheckNames(path.Dot("allies"), options.allies, check);
   ValidatePolygons(path.Dot("walkable_area"), options.walkable_area, scene.frame(), check);
 }
 

@@ -42,9 +42,9 @@ void AddBestTry(const Problem& problem, Shots& shots) {
 void AddEnding(const Problem& problem, Solution& solution) {
   const FlightModel model = ModelOf(problem, ShotOf(solution));
   problem.budget.NextShot();
-  solution.ending =
-      FollowBounces(problem.scene.obstacles(), problem.frame().up, problem.projectile, model,
-                    {solution.launch_position, solution.launch_velocity}, problem.budget);
+  solution.ending = FollowBounces(problem.scene.obstacles(), problem.frame().up, problem.projectile,
+                                  model, {solution.launch_position, solution.launch_velocity},
+                                  problem.budget, {solution.launch_time, problem.ignored()});
 }
 
 void AddEndings(const Problem& problem, AimResult& result) {

@@ -7,7 +7,6 @@
 #include <variant>
 
 #include "core/src/math/constants.h"
-#include "core/src/math/overloaded.h"
 #include "core/src/math/search.h"
 
 namespace deadeye {
@@ -67,33 +66,11 @@ FiringRange::FiringRange(const SceneData& scene, const RangeQuery& query, Budget
 void FiringRange::SurveyGround(double height) {
   constexpr double kSteepestSlope = 0.5;  // A cosine: a steeper plane is a wall.
   const Frame& frame = scene_->frame();
-  double terrain = frame.Height(pivot());
-  lowest_height_ = terrain;
-  const auto reaches_down = [&](Vec3 point, double by) {
-    lowest_height_ = std::min(lowest_height_, frame.Height(point) - by);
-  };
-  for (const Obstacle& obstacle : scene_->obstacles().obstacles()) {
-    std::visit(Overloaded{
-                   [](std::monostate) {},
-                   [&](const Box& box) { reaches_down(box.center, Norm(box.half_extents)); },
-                   [&](const Sphere& sphere) { reaches_down(sphere.center, sphere.radius); },
-                   [&](const Capsule& capsule) {
-                     reaches_down(capsule.start, capsule.radius);
-                     reaches_down(capsule.end, capsule.radius);
-                   },
-                   [&](const Plane& plane) {
-                     const Vec3 normal = UnitOr(plane.normal, {});
-                     if (frame.Height(normal) >= kSteepestSlope) {
-                       slopes_.push_back({plane.point, normal});
-                     }
-                   },
-                   [&](const HeightField& field) {
-                     const double lowest = std::ranges::min(field.heights);
-                     terrain = std::min(terrain, frame.Height(field.origin) + lowest);
-                     reaches_down(field.origin, -lowest);
-                   },
-               },
-               obstacle.shape);
+  const ObstacleSet& obstacles = scene_->obstacles();
+  const double terrain = std::min(frame.Height(pivot()), obstacles.extent().lowest_ground);
+  lowest_height_ = std::min(frame.Height(pivot()), obstacles.extent().now.low.y);
+  for (const Plane& plane : obstacles.Planes({launcher_.shooter().ignore})) {
+    if (frame.Height(plane.normal) >= kSteepestSlope) slopes_.push_back(plane);
   }
   // With no height given, a plane through the pivot would hide all the ground below it.
   if (height > 0 || (height < 0 && falls_)) {
@@ -109,6 +86,7 @@ void FiringRange::NextSearch() const {
 
 double FiringRange::Horizon(Flight& flight) const {
   constexpr double kMargin = 1.01;  // Keeps a contact away from the very end of the sweep.
+  if (scene_->obstacles().extent().sinks) return time_limit_;
   const Vec3 up = scene_->frame().up;
   const double lowest = std::min(lowest_height_ - radius_, Dot(flight.launch().position, up));
   double horizon = flight.DescentTime(up, lowest, time_limit_).value_or(time_limit_);
@@ -132,7 +110,10 @@ Landing FiringRange::Fly(const Aim& aim) const {
   if (plane_height_) end = flight.DescentTime(up, *plane_height_, time_limit_);
   if (!end && !falls_) end = time_limit_;
   if (!scene_->obstacles().empty()) {
-    const Sweep sweep{.until = end ? *end : Horizon(flight), .radius = radius_};
+    const Sweep sweep{.until = end ? *end : Horizon(flight),
+                      .radius = radius_,
+                      .launch_time = launch_time,
+                      .ignored = {launcher_.shooter().ignore}};
     if (const auto contact = scene_->obstacles().FirstContact(flight, sweep, *budget_)) {
       end = contact->time;
       landing.obstacle_index = contact->obstacle_index;

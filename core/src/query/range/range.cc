@@ -71,7 +71,7 @@ void WarnOfIdleFields(const SceneData& scene, const RangeQuery& query, Validator
   }
   for (const auto& [path, set] : {std::pair{"shooter.launch_delay", query.shooter.launch_delay > 0},
                                   {"shooter.turret", query.shooter.turret.has_value()}}) {
-    if (set && IsZero(query.shooter.velocity)) {
+    if (set && IsZero(query.shooter.velocity) && !scene.obstacles().extent().moves) {
       check.Warn(path, "has no effect on a range without shooter.velocity");
     }
   }

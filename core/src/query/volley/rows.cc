@@ -28,7 +28,7 @@ double* SpeedOf(Launch& launch) {
   return nullptr;
 }
 
-std::array<ColumnRule, 9> RulesOf(const VolleyQuery& query) {
+std::array<ColumnRule, 11> RulesOf(const VolleyQuery& query) {
   const Shooter& shooter = query.shooter;
   Launch launch = query.projectile.launch;
   const double* speed = SpeedOf(launch);
@@ -49,6 +49,8 @@ std::array<ColumnRule, 9> RulesOf(const VolleyQuery& query) {
       {"launch_delays", query.launch_delays.size(), 1, "shooter.launch_delay",
        shooter.launch_delay != 0},
       {"row_ids", query.row_ids.size(), 1},
+      {"shooter_obstacles", query.shooter_obstacles.size(), 1},
+      {"target_obstacles", query.target_obstacles.size(), 1},
   }};
 }
 
@@ -89,6 +91,12 @@ class RowReader {
       check.FailValue(column[at + 2], values[at + 2], "0 in a 2D view");
     }
     return VectorAt(values, row_);
+  }
+
+  int Obstacle(const Path& column, std::span<const int32_t> indices) {
+    if (indices.empty()) return -1;
+    check.Within(column[row_], indices[row_], -1, scene_.obstacles().size() - 1);
+    return indices[row_];
   }
 
   void Fail(const Path& column, std::string_view problem) { check.Fail(column[3 * row_], problem); }
@@ -169,6 +177,8 @@ absl::Status ReadRow(const SceneData& scene, const VolleyQuery& query, size_t in
     shooter.launch_delay = query.launch_delays[index];
     read.check.NonNegative(Path("launch_delays")[index], shooter.launch_delay);
   }
+  row.bodies = {read.Obstacle("shooter_obstacles", query.shooter_obstacles),
+                read.Obstacle("target_obstacles", query.target_obstacles)};
   return read.check.status();
 }
 

@@ -1,6 +1,7 @@
 // A volley's columns: checking them, and reading one row as a single query.
 #pragma once
 
+#include <array>
 #include <cstddef>
 
 #include "absl/status/status.h"
@@ -29,6 +30,7 @@ struct VolleyRow {
   Projectile projectile;
   Shooter shooter;
   Course course{Vec3{}};
+  std::array<int, 2> bodies{-1, -1};  // The shooter's obstacle and the target's.
 };
 
 // Sets the fields of `row` that have a column. It must start as the query's projectile and shooter.

@@ -34,6 +34,8 @@ VolleyResult EmptyColumns(const VolleyQuery& query) {
       .speed_changes = column(query.projectile.whole_ticks, 1),
       .target_distances = column(query.scatter.has_value(), 1),
       .end_positions = column(query.projectile.bounce.has_value(), 3),
+      .obstacle_indices =
+          std::vector<int32_t>(query.outputs.obstacle_indices ? RowCount(query) : 0, -1),
   };
 }
 
@@ -66,7 +68,8 @@ bool IsPlain(const SceneData& scene, const VolleyQuery& query, const FlightModel
          (IsZero(shooter.velocity) || shooter.velocity_inheritance == 0) &&
          shooter.launch_delay == 0 && shooter.barrel_length == 0 && !shooter.min_pitch_degrees &&
          !shooter.max_pitch_degrees && !shooter.max_speed && !shooter.yaw_limits &&
-         !shooter.turret && forward == 0 && up == 0 && side == 0;
+         query.shooter_obstacles.empty() && query.target_obstacles.empty() && !shooter.turret &&
+         forward == 0 && up == 0 && side == 0;
 }
 
 void RunKernel(const SceneData& scene, const VolleyQuery& query, const FlightModel& model,
@@ -113,9 +116,9 @@ void PutShot(const Problem& problem, const Shot& shot, size_t row, Validator& ch
   Put(result.speed_changes, row, shot.speed_change);
   if (problem.projectile.bounce) {
     problem.budget.NextShot();
-    const Ending ending =
-        FollowBounces(problem.scene.obstacles(), problem.frame().up, problem.projectile,
-                      ModelOf(problem, shot), launch, problem.budget);
+    const Ending ending = FollowBounces(problem.scene.obstacles(), problem.frame().up,
+                                        problem.projectile, ModelOf(problem, shot), launch,
+                                        problem.budget, {shot.launch_time, problem.ignored()});
     WarnIfEndless(problem.projectile, ending, check);
     Put(result.end_positions, row, ending.position);
   }
@@ -130,8 +133,12 @@ absl::Status ScatterRow(const Problem& problem, const VolleyQuery& query,
   if (!shot.ok()) return shot.status();
   result.outcomes[row] = shot->outcome;
   if (shot->solution) {
-    PutShot(problem.With(Course(shot->solution->impact_position)), ShotOf(*shot->solution), row,
-            check, result);
+    const Course point(shot->solution->impact_position);
+    PutShot(problem.With(point), ShotOf(*shot->solution), row, check, result);
+    if (shot->outcome == Outcome::kBlocked && query.outputs.obstacle_indices) {
+      const std::optional<Contact> contact = Blocker(problem.With(point), ShotOf(*shot->solution));
+      if (contact) result.obstacle_indices[row] = contact->obstacle_index;
+    }
     Put(result.target_distances, row, shot->target_distance);
   }
   return absl::OkStatus();
@@ -142,11 +149,15 @@ absl::Status SolveRow(const SceneData& scene, const VolleyQuery& query, const Fl
                       VolleyResult& result) {
   if (absl::Status status = ReadRow(scene, query, index, row); !status.ok()) return status;
   const Launcher launcher(scene, row.shooter, row.course.Position(0) - row.shooter.position);
-  const Problem problem{scene, row.projectile, model, launcher, row.course, 0, budget};
+  Problem problem{scene, row.projectile, model, launcher, row.course, 0, budget};
+  problem.bodies = row.bodies;
   const absl::StatusOr<Choice> choice = Choose(problem, FindShots(problem), query.arc);
   if (!choice.ok()) return choice.status();
   if (query.scatter) return ScatterRow(problem, query, choice->shot, index, check, result);
   result.outcomes[index] = choice->outcome;
+  if (choice->outcome == Outcome::kBlocked && query.outputs.obstacle_indices) {
+    result.obstacle_indices[index] = choice->obstacle_index;
+  }
   if (choice->outcome == Outcome::kHit) PutShot(problem, *choice->shot, index, check, result);
   return absl::OkStatus();
 }

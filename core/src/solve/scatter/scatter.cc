@@ -87,8 +87,9 @@ Vec3 Gunner::AimPoint(uint64_t key) const {
 std::optional<Shot> Gunner::ShotOnTime(const Problem& still) const {
   Projectile timed = still.projectile;
   timed.launch = FixedFlightTime{*flight_time_};
-  const Problem problem{still.scene,         timed,       still.model, still.launcher, still.course,
-                        still.target_radius, still.budget};
+  const Problem problem{still.scene,    timed,          still.model,
+                        still.launcher, still.course,   still.target_radius,
+                        still.budget,   still.headroom, still.bodies};
   const absl::StatusOr<Choice> choice = Choose(problem, FindShots(problem), Arc::kSoonest);
   if (!choice.ok() || choice->outcome != Outcome::kHit) return std::nullopt;
   const auto* range = std::get_if<SpeedRange>(&still.projectile.launch);

@@ -18,6 +18,9 @@ class Scene {
   Scene() = default;
   static absl::StatusOr<Scene> Create(World world);
 
+  // The same scene on another level, in place of any that it has. Nothing is indexed again.
+  absl::StatusOr<Scene> On(const Level& level) const;
+
   // The axes that its heights and angles are measured in.
   const Frame& frame() const;
 

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <optional>
+#include <string>
+#include <vector>
 
 #include "deadeye/core/math/vec3.h"
 
@@ -39,6 +41,7 @@ struct Shooter {
   HandOffset hand_offset;
   std::optional<YawLimits> yaw_limits;
   std::optional<Turret> turret;
+  std::vector<std::string> ignore;  // The names of obstacles that its shots pass through.
 };
 
 }  // namespace deadeye

@@ -1,8 +1,10 @@
 #pragma once
 
 #include <optional>
+#include <string>
 #include <vector>
 
+#include "deadeye/core/aim/level.h"
 #include "deadeye/core/flight/engine.h"
 #include "deadeye/core/geometry/obstacle.h"
 #include "deadeye/core/math/vec3.h"
@@ -26,6 +28,8 @@ struct World {
   View view = View::k3D;
   std::optional<StepRule> step_rule;        // Required by Engine::kCustom.
   std::optional<StepRule> first_step_rule;  // Unset: as `step_rule`.
+  Level level;                              // Its obstacles are numbered after `obstacles`.
+  std::vector<std::string> ignore;          // The names of obstacles that are gone.
 };
 
 }  // namespace deadeye

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstdint>
+#include <optional>
 #include <string>
 #include <variant>
 #include <vector>
@@ -14,6 +16,8 @@ struct Quaternion {
   double y = 0;
   double z = 0;
   double w = 1;
+
+  friend constexpr bool operator==(const Quaternion&, const Quaternion&) = default;
 };
 
 struct Box {
@@ -47,9 +51,34 @@ struct HeightField {
   std::vector<double> heights;  // Row after row.
 };
 
+// Thin and two-sided. In a 2D view, the triangles' edges are the walls.
+struct Mesh {
+  std::vector<double> vertices;  // x, y, z for each.
+  std::vector<int32_t> indices;  // Three for each triangle.
+};
+
+// The hull of its points, solid.
+struct Convex {
+  std::vector<Vec3> points;
+};
+
 struct Obstacle {
   std::string name;
-  std::variant<std::monostate, Box, Sphere, Capsule, Plane, HeightField> shape;
+  std::variant<std::monostate, Box, Sphere, Capsule, Plane, HeightField, Mesh, Convex> shape;
+  // The points of a mesh or a hull are scaled, then turned, then moved.
+  Vec3 position;
+  Quaternion rotation;
+  std::optional<Vec3> scale;
+  Vec3 velocity;  // It moves on from now, without turning.
+};
+
+// New heights for a rectangle of a height field's samples.
+struct HeightPatch {
+  std::string obstacle_name;
+  int row = 0;
+  int column = 0;
+  int columns = 0;
+  std::vector<double> heights;  // Row after row.
 };
 
 // A closed outline, seen from above.

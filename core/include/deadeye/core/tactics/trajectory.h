@@ -20,6 +20,7 @@ struct TrajectoryQuery {
   std::optional<double> landing_height;  // Along up, in world coordinates.
   std::vector<double> times;             // From launch, in any order.
   std::optional<double> interval;        // Or points this far apart, from launch to the end.
+  std::vector<std::string> ignore;       // The names of obstacles that it passes through.
 };
 
 struct TrajectoryPoint {

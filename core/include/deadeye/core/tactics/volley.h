@@ -23,6 +23,7 @@ struct VolleyOutputs {
   bool launch_times = false;
   bool aim_directions = false;
   bool impact_positions = false;
+  bool obstacle_indices = false;
 };
 
 // One weapon, n shots. Vectors are flattened x, y, z. Every column but `target_positions` may be
@@ -43,6 +44,9 @@ struct VolleyQuery {
   Arc arc = Arc::kSoonest;
   std::optional<Scatter> scatter;
   VolleyOutputs outputs;
+  // For each row, the index of an obstacle that it passes through, or -1.
+  std::span<const int32_t> shooter_obstacles;
+  std::span<const int32_t> target_obstacles;
 };
 
 // A shot for each row, in order. A row with no shot holds zeros.
@@ -61,6 +65,7 @@ struct VolleyResult {
   std::vector<std::string> row_errors;   // For the first 16 invalid rows.
   Physics physics;
   std::vector<std::string> warnings;
+  std::vector<int32_t> obstacle_indices;  // What blocks each blocked row; -1 for any other.
 };
 
 // One shot for each of many targets: the fastest way to aim.

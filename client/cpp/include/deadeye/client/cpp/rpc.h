@@ -9,6 +9,7 @@
 #include "deadeye/v1/aim.pb.h"          // IWYU pragma: export
 #include "deadeye/v1/batch.pb.h"        // IWYU pragma: export
 #include "deadeye/v1/calibration.pb.h"  // IWYU pragma: export
+#include "deadeye/v1/level.pb.h"        // IWYU pragma: export
 #include "deadeye/v1/range.pb.h"        // IWYU pragma: export
 #include "deadeye/v1/server_info.pb.h"  // IWYU pragma: export
 #include "deadeye/v1/trajectory.pb.h"   // IWYU pragma: export
