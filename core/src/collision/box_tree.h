@@ -154,8 +154,9 @@ class BoxTree {
     for (int i = 0; i < kWidth; ++i) {
       // One branch in place of six, which would each be a toss-up.
       const double gap =
-          std::max({sides[0][i] - box.high.x, sides[1][i] - box.high.y, sides[2][i] - box.high.z,
-                    box.low.x - sides[3][i], box.low.y - sides[4][i], box.low.z - sides[5][i]});
+          std::max(std::max(std::max(sides[0][i] - box.high.x, box.low.x - sides[3][i]),
+                            std::max(sides[1][i] - box.high.y, box.low.y - sides[4][i])),
+                   std::max(sides[2][i] - box.high.z, box.low.z - sides[5][i]));
       if (!(gap <= 0)) continue;
       if (node.count[i] == 0) Descend(node.first[i], box, budget, visit);
       for (int k = 0; k < node.count[i]; ++k) visit(node.first[i] + k);

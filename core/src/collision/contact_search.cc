@@ -33,9 +33,20 @@ class ContactSearch {
     // A lob's height must not count, or it could be raised until a roof over the target was
     // forgiven.
     size_ = Norm(envelope.chord) + (sweep_.arrives ? 0 : envelope.Sag());
+    // A ball thicker than the skin touches whatever it stands on, so one that touches nothing needs
+    // no footing.
+    std::optional<Hit> plain;
+    if (sweep_.arrives && sweep_.radius > std::max(SkinAt(from), SkinAt(to))) {
+      plain = sweeper_.FirstHit(from, to, {});
+      if (!plain) return std::nullopt;
+    }
     if (sweep_.forgives) {
       if (const auto buried = Stand(from, /*arriving=*/false)) return ContactAt(*buried);
       if (sweep_.arrives) Stand(to, /*arriving=*/true);
+    }
+    if (plain && start_.empty()) {
+      if (end_.empty() || plain->knot.time < end_.clear.time) return ContactAt(*plain);
+      if (end_.clear.time > from.time) from = end_.clear;
     }
     while (!budget_.exhausted()) {
       if (const auto hit = Search(from, to)) return ContactAt(*hit);
@@ -63,10 +74,13 @@ class ContactSearch {
 
   Vec3 VelocityAt(double time) { return obstacles_.axes().ToLocal(flight_.At(time).velocity); }
 
+  double SkinAt(const Knot& end) const {
+    return kSkinOfFlight * size_ + kSkinOfPosition * Norm(end.position);
+  }
+
   // Finds the footing at one end. Returns what the ball is buried in there, if anything.
   std::optional<Hit> Stand(const Knot& knot, bool arriving) {
-    const double precision = kSkinOfPosition * Norm(knot.position);
-    const double skin = kSkinOfFlight * size_ + precision;
+    const double skin = SkinAt(knot);
     const Touches touches = Near(knot.position, sweep_.radius + skin, knot.time);
     if (touches.empty()) return std::nullopt;
     if (!arriving && touches[0].distance < -skin) {
@@ -92,7 +106,7 @@ class ContactSearch {
       footing.allowances.push_back({touch.obstacle_index, allowed});
     }
     const Vec3 away = VelocityAt(knot.time) * (arriving ? -1 : 1);
-    footing.FindGrounds(touches, away, arriving ? skin : precision);
+    footing.FindGrounds(touches, away, arriving ? skin : kSkinOfPosition * Norm(knot.position));
     if (footing.empty()) return std::nullopt;
     if (footing.allowances.size() > 1) LevelAtSeam(footing);
     footing.depth =

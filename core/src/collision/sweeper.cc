@@ -255,56 +255,25 @@ void Sweeper::SearchTriangle(int obstacle, const Corners& corners, const Stretch
   if (leeway) hit_->gap.distance -= Dot(leeway->setback, hit_->gap.normal);
 }
 
-struct Sweeper::TerrainSearch {
-  int obstacle;
-  const Terrain& terrain;
-  const Stretch& stretch;
-  std::optional<double> allowed;
-  double reach;
-  Vec3 doubt;  // Times s (1 - s): how far the flight may be from the envelope's own parabola.
-};
-
+// A stretch goes to the terrain once it is close to a parabola in an upright plane.
 void Sweeper::SearchTerrain(int obstacle, const Terrain& terrain, const Stretch& stretch) {
   const std::optional<double> allowed = AllowedDistance(obstacle);
   const double reach = std::max(0.0, allowed.value_or(radius_));
   const Envelope& envelope = stretch.envelope;
-  const Vec3 doubt = Abs(envelope.bulge) * envelope.doubt + Vec3{1, 1, 1} * envelope.blur;
-  if (Largest(doubt) / 4 > kDoubtOfCell * terrain.cell_size() + reach) {
+  const Vec3 bulge = Abs(envelope.bulge);
+  const Vec3 doubt =
+      (bulge * envelope.doubt + Vec3{bulge.x, 0, bulge.z} + Vec3{1, 1, 1} * envelope.blur) * 0.25;
+  if (Largest(doubt) > kDoubtOfCell * terrain.cell_size() + reach) {
     if (!budget_.Spend() || !terrain.MayReach(Bounds::Of(envelope).Grown(rounding_), reach) ||
         Halve(stretch, [&](const Stretch& half) { SearchTerrain(obstacle, terrain, half); })) {
       return;
     }
   }
-  SearchCells({obstacle, terrain, stretch, allowed, reach, doubt}, {}, envelope.start,
-              envelope.start + envelope.chord);
-}
-
-// Halves along the envelope's parabola, from `start` to `end`, which needs no more of the flight.
-void Sweeper::SearchCells(const TerrainSearch& search, Shares shares, Vec3 start, Vec3 end) {
-  const Stretch& stretch = search.stretch;
-  if (!IsOpen(stretch.TimeAt(shares.from)) || !budget_.Spend()) return;
-  const double span = shares.to - shares.from;
-  const Envelope piece{start, end - start, stretch.envelope.bulge * (span * span)};
-  const Vec3 pad = search.doubt * shares.Hump() + rounding_;
-  const Bounds core = Bounds::Of(piece);
-  const Bounds bounds = core.Grown(pad);
-  if (!search.terrain.MayReach(bounds, search.reach)) return;
-  const double widest = search.terrain.cell_size() + search.reach + pad.x + pad.z;
-  if (std::max(core.size().x, core.size().z) > widest) {
-    const double share = shares.from + span / 2;
-    const Vec3 middle = start + piece.chord * 0.5 + piece.bulge * 0.25;
-    SearchCells(search, {shares.from, share}, start, middle);
-    return SearchCells(search, {share, shares.to}, middle, end);
-  }
-  search.terrain.ForEachPrism(bounds, search.reach, budget_, [&](const Prism& prism) {
-    // Most pieces stay above the plane of its top, which is far cheaper to know.
-    const Vec3 upward = prism.Upward();
-    const double lowest = Dot(start - prism.origin, upward) +
-                          std::min(0.0, Dot(piece.chord, upward)) +
-                          std::min(0.0, Dot(piece.bulge, upward)) / 4 - Dot(pad, Abs(upward));
-    if (lowest <= search.reach * Norm(upward) + Rounding(upward, prism.origin)) {
-      Approach(search.obstacle, prism, search.allowed, stretch, shares);
-    }
+  const Terrain::Arc arc{envelope.start, envelope.chord, envelope.bulge.y, doubt + rounding_};
+  terrain.ForEachPrism(arc, reach, budget_, [&](const Prism& prism, Shares shares) {
+    Approach(obstacle, prism, allowed, stretch, shares);
+    const double duration = stretch.to.time - stretch.from.time;
+    return hit_ && duration > 0 ? (hit_->knot.time - stretch.from.time) / duration : 1;
   });
 }
 

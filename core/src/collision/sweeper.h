@@ -60,7 +60,6 @@ class Sweeper {
 
     double TimeAt(double share) const { return from.time + share * (to.time - from.time); }
   };
-  struct TerrainSearch;
 
   Stretch Between(const Knot& from, const Knot& to) const;
   bool IsOpen(double time) const { return !hit_ || time <= hit_->knot.time; }
@@ -74,7 +73,6 @@ class Sweeper {
   void SearchMesh(const TriangleMesh& mesh, int first, const Stretch& stretch);
   void SearchTriangle(int obstacle, const Corners& corners, const Stretch& stretch, Shares shares);
   void SearchTerrain(int obstacle, const Terrain& terrain, const Stretch& stretch);
-  void SearchCells(const TerrainSearch& search, Shares shares, Vec3 start, Vec3 end);
   template <typename Solid>
   bool Approach(int obstacle, const Solid& solid, std::optional<double> allowed,
                 const Stretch& stretch, Shares shares = {});

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <cmath>
 #include <limits>
 #include <string>
 #include <utility>
@@ -25,7 +26,7 @@ struct Terrain::Query {
 };
 
 size_t Terrain::Node::own_bytes() const {
-  return sizeof(*this) + BytesOf(values) + BytesOf(children);
+  return sizeof(*this) + BytesOf(values) + BytesOf(children) + BytesOf(roofs);
 }
 
 void Terrain::Node::ForEachPart(Visit visit) const {
@@ -93,6 +94,7 @@ std::shared_ptr<const Terrain::Node> Terrain::Build(const std::shared_ptr<const 
   int shrunk = 1;
   if (level == kTileLevels) {
     FillTile(*node, column, row, patch);
+    FitRoofs(*node);
     // A block of two cells each way has three samples each way.
     Shrink(node->values.data(), layers_[0].columns, layers_[0].rows, 3, shrunk, *node);
   } else {
@@ -138,6 +140,39 @@ void Terrain::FillTile(Node& tile, int column, int row, const Patch& patch) cons
   tile.lowest = lowest;
 }
 
+// Each roof has the mean slopes of its block's sides, and is raised to clear every sample.
+void Terrain::FitRoofs(Node& tile) const {
+  const Layer& samples = layers_[0];
+  tile.roofs.clear();
+  tile.roofs.reserve(tile.values.size() - layers_[kFirstRoofLevel].start);
+  for (int level = kFirstRoofLevel; level <= kTileLevels; ++level) {
+    const Layer& layer = layers_[level];
+    for (int block = 0; block < layer.columns * layer.rows; ++block) {
+      const int column = block % layer.columns << level;
+      const int row = block / layer.columns << level;
+      const int width = std::min(1 << level, samples.columns - 1 - column);
+      const int depth = std::min(1 << level, samples.rows - 1 - row);
+      const auto at = [&](int c, int r) {
+        return tile.values[(row + r) * samples.columns + column + c];
+      };
+      Roof roof{kBottom};
+      if (at(width, depth) > kBottom) {
+        const double diagonal = at(width, depth) - at(0, 0);
+        const double across = at(width, 0) - at(0, depth);
+        roof.per_column = static_cast<float>((diagonal + across) / (2 * width));
+        roof.per_row = static_cast<float>((diagonal - across) / (2 * depth));
+      }
+      for (int r = 0; r <= depth; ++r) {
+        double highest = kBottom;
+        for (int c = 0; c <= width; ++c)
+          highest = std::max(highest, at(c, r) - double{roof.per_column} * c);
+        roof.height = std::max(roof.height, highest - double{roof.per_row} * r);
+      }
+      tile.roofs.push_back(roof);
+    }
+  }
+}
+
 // Fills a layer with the highest value in each square of a grid, `side` values wide, from every
 // other row and column.
 void Terrain::Shrink(const double* grid, int columns, int rows, int side, int level,
@@ -169,7 +204,7 @@ Terrain::Digest Terrain::DigestOf(const Node& node, Hash hash) {
   return node.digest.emplace(hash(content));
 }
 
-inline const double* Terrain::At(int level, int column, int row) const {
+inline std::pair<const Terrain::Node*, int> Terrain::Find(int level, int column, int row) const {
   const Layer& layer = layers_[level];
   const Node* node = root_.get();
   for (int above = root_level_; above > layer.node_level; above -= kBranchLevels) {
@@ -178,7 +213,12 @@ inline const double* Terrain::At(int level, int column, int row) const {
         node->children[(row >> shift & (kFan - 1)) * kFan + (column >> shift & (kFan - 1))].get();
   }
   const int mask = (1 << (layer.node_level - level)) - 1;
-  return &node->values[layer.start + (row & mask) * layer.columns + (column & mask)];
+  return {node, layer.start + (row & mask) * layer.columns + (column & mask)};
+}
+
+inline const double* Terrain::At(int level, int column, int row) const {
+  const auto [node, place] = Find(level, column, row);
+  return &node->values[place];
 }
 
 inline Terrain::Cells Terrain::CellsUnder(const Bounds& box, double reach) const {
@@ -254,6 +294,121 @@ inline void Terrain::VisitCell(const Query& query, int column, int row) const {
   if (low.x - high.z <= margin) {
     query.visit({corner, cell_size_, far[0] - base, far[1] - base, true});
   }
+}
+
+// Goes down the pyramid with the part of the arc that is over each block, the nearer blocks first.
+class Terrain::ArcSearch {
+ public:
+  ArcSearch(const Terrain& terrain, const Arc& arc, double reach, Budget& budget, VisitAlong visit)
+      : terrain_(terrain),
+        start_(arc.start - terrain.origin_),
+        chord_(arc.chord),
+        bow_(arc.bow),
+        girth_(arc.pad + Vec3{reach, reach, reach} +
+               (Abs(terrain.origin_) + Abs(start_) + Vec3{1, 0, 1} * terrain.cell_size_) *
+                   kGapRounding),
+        along_columns_(start_.x, chord_.x, girth_.x),
+        along_rows_(start_.z, chord_.z, girth_.z),
+        budget_(budget),
+        visit_(visit) {}
+
+  void Run() {
+    Shares shares = along_columns_.Cut(0, {})[1];
+    shares = along_rows_.Cut(0, shares)[1];
+    shares = along_columns_.Cut(terrain_.columns_ * terrain_.cell_size_, shares)[0];
+    shares = along_rows_.Cut(terrain_.rows_ * terrain_.cell_size_, shares)[0];
+    if (!shares.empty()) Search(terrain_.root_level_, 0, 0, shares);
+  }
+
+ private:
+  class Axis {
+   public:
+    Axis(double start, double chord, double girth)
+        : start_(start),
+          girth_(girth),
+          backward_(chord < 0),
+          inverse_(1 /
+                   std::copysign(std::max(std::abs(chord), 0x1p-1010), backward_ ? -1.0 : 1.0)) {}
+
+    int nearer() const { return backward_ ? 1 : 0; }
+    // The parts that reach the low and the high side of a line.
+    std::array<Shares, 2> Cut(double line, Shares shares) const {
+      const double low = (line + girth_ - start_) * inverse_;
+      const double high = (line - girth_ - start_) * inverse_;
+      if (backward_)
+        return {
+            {{std::max(shares.from, low), shares.to}, {shares.from, std::min(shares.to, high)}}};
+      return {{{shares.from, std::min(shares.to, low)}, {std::max(shares.from, high), shares.to}}};
+    }
+
+   private:
+    double start_;
+    double girth_;
+    bool backward_;
+    double inverse_;
+  };
+
+  bool Clears(double height, double per_column, double per_row, Vec3 corner, Shares shares) const {
+    const Vec3 upward{-per_column * terrain_.cells_per_unit_, 1,
+                      -per_row * terrain_.cells_per_unit_};
+    const double first = Dot(start_ - corner, upward) - height;
+    const double rate = Dot(chord_, upward) + bow_;
+    const auto gap = [&](double s) { return first + s * (rate - bow_ * s); };
+    const double span = shares.to - shares.from;
+    const double least =
+        std::min(gap(shares.from), gap(shares.to)) + std::min(bow_, 0.0) * span * span / 4;
+    return least >
+           Dot(girth_ + corner * kGapRounding, Abs(upward)) + std::abs(height) * kGapRounding;
+  }
+
+  void Search(int level, int column, int row, Shares shares) {
+    if (shares.from > last_ || !budget_.Spend()) return;
+    const double cell = terrain_.cell_size_;
+    const Vec3 corner{(column << level) * cell, 0, (row << level) * cell};
+    const auto [node, place] = terrain_.Find(level, column, row);
+    if (level == 0) return SearchCell(&node->values[place], corner, shares);
+    const Roof roof = level >= kFirstRoofLevel && level <= kTileLevels
+                          ? node->roofs[place - terrain_.layers_[kFirstRoofLevel].start]
+                          : Roof{node->values[place]};
+    if (Clears(roof.height, roof.per_column, roof.per_row, corner, shares)) return;
+
+    const double half = (1 << (level - 1)) * cell;
+    const std::array columns = along_columns_.Cut(corner.x + half, shares);
+    for (const int c : {along_columns_.nearer(), 1 - along_columns_.nearer()}) {
+      if (columns[c].empty() || (2 * column + c) << (level - 1) >= terrain_.columns_) continue;
+      const std::array rows = along_rows_.Cut(corner.z + half, columns[c]);
+      for (const int r : {along_rows_.nearer(), 1 - along_rows_.nearer()}) {
+        if (rows[r].empty() || (2 * row + r) << (level - 1) >= terrain_.rows_) continue;
+        Search(level - 1, 2 * column + c, 2 * row + r, rows[r]);
+      }
+    }
+  }
+
+  void SearchCell(const double* near, Vec3 corner, Shares shares) {
+    const double* far = near + terrain_.layers_[0].columns;
+    const double base = near[0];
+    const auto visit = [&](double next, bool mirrored) {
+      const Vec3 origin = terrain_.origin_ + corner + Vec3{0, base, 0};
+      last_ = visit_({origin, terrain_.cell_size_, next - base, far[1] - base, mirrored}, shares);
+    };
+    if (!Clears(base, near[1] - base, far[1] - near[1], corner, shares)) visit(near[1], false);
+    if (!Clears(base, far[1] - far[0], far[0] - base, corner, shares)) visit(far[0], true);
+  }
+
+  const Terrain& terrain_;
+  Vec3 start_;  // From the terrain's origin.
+  Vec3 chord_;
+  double bow_;
+  Vec3 girth_;
+  Axis along_columns_;
+  Axis along_rows_;
+  Budget& budget_;
+  VisitAlong visit_;
+  double last_ = 1;
+};
+
+void Terrain::ForEachPrism(const Arc& arc, double reach, Budget& budget, VisitAlong visit) const {
+  ArcSearch(*this, arc, reach, budget, visit).Run();
 }
 
 }  // namespace deadeye

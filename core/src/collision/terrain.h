@@ -6,10 +6,12 @@
 #include <optional>
 #include <span>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "absl/functional/function_ref.h"
 #include "core/src/collision/bounds.h"
+#include "core/src/collision/box_tree.h"
 #include "core/src/collision/shared_part.h"
 #include "core/src/collision/solid.h"
 #include "deadeye/core/base/budget.h"
@@ -28,6 +30,15 @@ class Terrain final : public SharedPart {
     int columns = 0;
     std::span<const double> heights;
   };
+  // At the share s, a point is within `pad` of start + s chord, raised by s (1 - s) bow.
+  struct Arc {
+    Vec3 start;
+    Vec3 chord;
+    double bow = 0;
+    Vec3 pad;
+  };
+  // Gets a prism and the part of an arc that is near it. Returns the last share still of interest.
+  using VisitAlong = absl::FunctionRef<double(const Prism&, Shares)>;
   using Digest = std::array<char, 32>;
   using Hash = absl::FunctionRef<Digest(std::string_view)>;
 
@@ -50,6 +61,9 @@ class Terrain final : public SharedPart {
   void ForEachPrism(const Bounds& box, double reach, Budget& budget,
                     absl::FunctionRef<void(const Prism&)> visit) const;
 
+  // The same for an arc, from its start on.
+  void ForEachPrism(const Arc& arc, double reach, Budget& budget, VisitAlong visit) const;
+
   // Of the heights. Each tile remembers its own, so the first call on a new or patched terrain must
   // come before any other thread's, and every call must give the same `hash`.
   Digest DigestOfHeights(Hash hash) const { return DigestOf(*root_, hash); }
@@ -63,9 +77,18 @@ class Terrain final : public SharedPart {
   static constexpr int kBranchLevels = 3;  // and a branch 2^3 children.
   static constexpr int kFan = 1 << kBranchLevels;
 
+  // A plane over a block, which on a hillside is far closer than its highest point.
+  struct Roof {
+    double height = 0;  // At the block's first sample.
+    float per_column = 0;
+    float per_row = 0;
+  };
+  static constexpr int kFirstRoofLevel = 2;
+
   struct Node final : SharedPart {
     std::vector<double> values;  // Its layers of the pyramid; in a tile, the samples are layer 0.
     std::vector<std::shared_ptr<const Node>> children;  // Row after row; null beyond the field.
+    std::vector<Roof> roofs;  // In a tile, in the order of the layers that have them.
     double lowest = kInfinity;
     size_t total_bytes = 0;
     mutable std::optional<Digest> digest;
@@ -91,15 +114,19 @@ class Terrain final : public SharedPart {
     int Level() const;
   };
   struct Query;
+  class ArcSearch;
 
   void Apply(const Patch& patch);
   // The node of 2^level cells from (column, row), with the patch. `old` is null for a new field.
   std::shared_ptr<const Node> Build(const std::shared_ptr<const Node>& old, int level, int column,
                                     int row, const Patch& patch) const;
   void FillTile(Node& tile, int column, int row, const Patch& patch) const;
+  void FitRoofs(Node& tile) const;
   void Shrink(const double* grid, int columns, int rows, int side, int level, Node& node) const;
   static Digest DigestOf(const Node& node, Hash hash);
 
+  // The node that has a block, and the block's place in its values.
+  std::pair<const Node*, int> Find(int level, int column, int row) const;
   // The value of a block, or at level 0 the first sample of a cell, counted in that level's own.
   const double* At(int level, int column, int row) const;
   Cells CellsUnder(const Bounds& box, double reach) const;
