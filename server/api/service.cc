@@ -32,6 +32,7 @@ constexpr Seconds kTimeToWrite{2e-9};
 constexpr Seconds kTimeToCopy{0.5e-9};
 constexpr Seconds kTimeToPrint{12e-9};
 constexpr size_t kPointBytes = 69;  // Of a trajectory.
+constexpr int kFewPoints = 1'024;
 constexpr size_t kErrorBytes = 24;  // What printing a query's error costs, in bytes of numbers.
 
 constexpr Seconds kLongestTimeBudget = std::chrono::hours(24 * 365);  // The clock's sums must fit.
@@ -166,11 +167,31 @@ class Exchange {
   }
 
   absl::StatusOr<TrajectoryResult> Compute(const Scene& scene, const TrajectoryRequest& request) {
-    auto result = ComputeTrajectory(scene, request, budget_);
+    auto result = Fly(scene, request);
     if (!result.ok()) return result;
     const size_t points = result->points.size() + 2 * result->contacts.size();
     if (absl::Status paid = PayToWrite(points * kPointBytes); !paid.ok()) return paid;
     return result;
+  }
+
+  // Points at an interval cost the core no steps, and only flying tells how many there are. So a
+  // few are tried first, and all that there may be are paid for before they are made.
+  absl::StatusOr<TrajectoryResult> Fly(const Scene& scene, const TrajectoryRequest& request) {
+    WorkLimits few = budget_->limits();
+    if (request.interval && few.trajectory_points > kFewPoints) {
+      few.trajectory_points = kFewPoints;
+      int64_t paid = 0;
+      Budget trial(few, [this, &paid](int64_t steps) {
+        budget_->Spend(steps - std::exchange(paid, steps));
+        return budget_->status();
+      });
+      auto result = ComputeTrajectory(scene, request, &trial);
+      budget_->Spend(trial.spent() - paid);
+      if (!absl::IsInvalidArgument(result.status())) return result;
+      budget_->Spend(budget_->limits().trajectory_points);
+      if (!budget_->status().ok()) return budget_->status();
+    }
+    return ComputeTrajectory(scene, request, budget_);
   }
 
   template <typename Request>

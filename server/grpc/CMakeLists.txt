@@ -14,8 +14,8 @@ target_include_directories(deadeye_health_proto SYSTEM PUBLIC "${generated}")
 target_link_libraries(deadeye_health_proto PUBLIC protobuf::libprotobuf)
 
 add_library(deadeye_grpc STATIC
-  aim_service.cc call.cc clients.cc grpc_transport.cc health_service.cc listener.cc poller.cc
-  reflection.cc)
+  aim_service.cc call.cc clients.cc grpc_transport.cc health_service.cc intake.cc
+  listener.cc poller.cc reflection.cc)
 deadeye_target(deadeye_grpc)
 target_link_libraries(deadeye_grpc
   PUBLIC deadeye_runtime

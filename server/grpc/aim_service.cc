@@ -40,12 +40,18 @@ class AimService::AimCall : public Call, public Job {
     return runtime().security.Authenticate(arrival().Header("authorization"));
   }
 
-  void Dispatch(const Message& message, Stream* stream) {
-    runtime().dispatcher.Run(*this, {.rpc = rpc_,
-                                     .bytes = message.bytes,
-                                     .compressed = message.compressed,
-                                     .stream = stream,
-                                     .after_shutdown = in_flight_.after_shutdown()});
+  void Dispatch(Stream* stream) {
+    constexpr size_t kMostBytesToGatherHere = 256 << 10;  // A fifth of a millisecond.
+    Request request{.rpc = rpc_,
+                    .compressed = message()->compressed,
+                    .stream = stream,
+                    .after_shutdown = in_flight_.after_shutdown()};
+    if (message()->size <= kMostBytesToGatherHere) {
+      request.bytes = TakeMessage();
+    } else {
+      request.gather = [this] { return TakeMessage(); };
+    }
+    runtime().dispatcher.Run(*this, request);
   }
 
   void Refuse(const absl::Status& status) {
@@ -80,8 +86,7 @@ class AimService::UnaryCall final : public AimCall {
 
   void OnRead(bool /*ok*/) override {
     // Not counted: gRPC may have failed it already, as too large or cancelled, and does not say.
-    const std::optional<Message> message = TakeMessage();
-    message ? Dispatch(*message, nullptr) : Close(NoMessageError());
+    message() ? Dispatch(nullptr) : Close(NoMessageError());
   }
 
   void OnAnswer(std::string body) override { CloseWith(std::move(body), std::move(hold())); }
@@ -129,9 +134,8 @@ class AimService::StreamCall final : public AimCall {
 
   void OnRead(bool ok) override {
     if (!std::exchange(idle_, false)) return;  // Shutdown has closed the stream meanwhile.
-    const std::optional<Message> message = TakeMessage();
-    if (!message) return Close(ok ? absl::OkStatus() : NoMessageError());
-    Dispatch(*message, &stream_);
+    if (!message()) return Close(ok ? absl::OkStatus() : NoMessageError());
+    Dispatch(&stream_);
   }
 
   void OnShutdown() override {

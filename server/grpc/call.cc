@@ -56,9 +56,18 @@ void CheckInTurn(grpc_call_error error) {
 }
 
 Arrival::~Arrival() {
+  ticket.reset();
   grpc_call_details_destroy(&details);
   grpc_metadata_array_destroy(&headers);
   if (call != nullptr) grpc_call_unref(call);
+}
+
+void Arrival::Admit(std::shared_ptr<Intake> intake) {
+  size_t bytes = path().size();
+  for (const grpc_metadata& header : std::span(headers.metadata, headers.count)) {
+    bytes += View(header.key).size() + View(header.value).size();
+  }
+  ticket.emplace(std::move(intake), call).CountDelivered(bytes);
 }
 
 std::string_view Arrival::path() const { return View(details.method); }
@@ -94,7 +103,10 @@ void Call::Handle(Step step, bool ok) {
   if (step == Step::kDone) return done_.store(true, std::memory_order_relaxed);
   waits_for_client_ = false;
   seen_waiting_.reset();
-  if (step == Step::kRead) OnRead(ok);
+  if (step == Step::kRead) {
+    if (message()) arrival_->ticket->CountDelivered(message()->size);
+    OnRead(ok);
+  }
   if (step == Step::kWritten) {
     sent_.reset();
     OnWritten(ok);
@@ -194,12 +206,16 @@ void Call::End(Batch batch, const absl::Status& status) {
   grpc_slice_unref(details);
 }
 
-std::optional<Call::Message> Call::TakeMessage(size_t most) {
-  const std::unique_ptr<grpc_byte_buffer, DestroyBuffer> message(std::exchange(received_, nullptr));
-  if (message == nullptr) return std::nullopt;
-  taken_ = grpc::Slice(Joined(message->data.raw.slice_buffer, most), grpc::Slice::STEAL_REF);
-  return Message{.bytes = {reinterpret_cast<const char*>(taken_.begin()), taken_.size()},
-                 .compressed = message->data.raw.compression != GRPC_COMPRESS_NONE};
+std::optional<Call::Message> Call::message() const {
+  if (received_ == nullptr) return std::nullopt;
+  return Message{.size = grpc_byte_buffer_length(received_),
+                 .compressed = received_->data.raw.compression != GRPC_COMPRESS_NONE};
+}
+
+std::string_view Call::TakeMessage(size_t most) {
+  const std::unique_ptr<grpc_byte_buffer, DestroyBuffer> pieces(std::exchange(received_, nullptr));
+  taken_ = grpc::Slice(Joined(pieces->data.raw.slice_buffer, most), grpc::Slice::STEAL_REF);
+  return {reinterpret_cast<const char*>(taken_.begin()), taken_.size()};
 }
 
 bool Call::DeadlineIsWithin(int milliseconds) const {

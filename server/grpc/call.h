@@ -14,6 +14,7 @@
 #include "grpc/byte_buffer.h"
 #include "grpc/grpc.h"
 #include "grpcpp/support/slice.h"
+#include "server/grpc/intake.h"
 #include "server/runtime/client.h"
 #include "server/runtime/quota.h"
 
@@ -33,12 +34,15 @@ struct Arrival {
   Arrival(const Arrival&) = delete;
   Arrival& operator=(const Arrival&) = delete;
 
+  void Admit(std::shared_ptr<Intake> intake);  // Gives it its ticket.
+
   std::string_view path() const;
   std::string_view Header(std::string_view name) const;  // Empty if there is none.
 
   grpc_call* call = nullptr;
   grpc_call_details details{};
   grpc_metadata_array headers{};
+  std::optional<Intake::Ticket> ticket;
 };
 
 // One call. Its poller owns it, runs it on one thread, and destroys it when no operation is left.
@@ -51,7 +55,7 @@ class Call {
 
  protected:
   struct Message {
-    std::string_view bytes;
+    size_t size = 0;
     bool compressed = false;
   };
 
@@ -69,6 +73,9 @@ class Call {
   void Close(const absl::Status& status);
   void CloseWith(std::string message, Quota::Hold hold);
 
+  // For a call that reads no more: it is spared when its connection sends too much.
+  void LeaveIntake() { arrival_->ticket.reset(); }
+
   // Keeps the call until its client is gone, and lets done() tell of that.
   void WatchClient();
   // Keeps the call until Resume, which any thread may call, has led to OnResumed.
@@ -76,9 +83,11 @@ class Call {
   void Resume();
   bool suspended() const { return suspended_; }
 
-  // What the last Read brought, in one piece and cut to `most` bytes. It lasts until the next
-  // operation. Nothing if no message came whole.
-  std::optional<Message> TakeMessage(size_t most = std::string_view::npos);
+  // What the last Read brought. Nothing if no message came whole.
+  std::optional<Message> message() const;
+  // Its bytes, in one piece and cut to `most`. They last until the next operation. While the call
+  // is suspended, any thread may take them.
+  std::string_view TakeMessage(size_t most = std::string_view::npos);
   const Arrival& arrival() const { return *arrival_; }
 
   // Any thread may ask these.

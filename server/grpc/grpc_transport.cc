@@ -62,14 +62,18 @@ absl::Duration MaxConnectionAge(const Options& options, const Address& address) 
   return address.IsLocal() ? absl::InfiniteDuration() : absl::Minutes(5);
 }
 
+int64_t MaxUnfinishedBytes(const Options& options) {
+  constexpr int64_t kLeastBytes = 64 << 20;
+  return std::max(
+      {options.max_buffered_bytes / 3, kLeastBytes, 2 * options.limits.max_request_bytes});
+}
+
 void Configure(grpc::ServerBuilder& builder, const Options& options, const Address& address) {
   builder.SetMaxReceiveMessageSize(static_cast<int>(options.limits.max_request_bytes));
-  // Only gRPC knows of messages that are still arriving. Past this it cancels calls.
-  constexpr int64_t kLeastArrivingBytes = 32 << 20;
-  const int64_t arriving = std::max(
-      {options.max_buffered_bytes / 2, kLeastArrivingBytes, 2 * options.limits.max_request_bytes});
-  builder.SetResourceQuota(
-      grpc::ResourceQuota().Resize(arriving).SetMaxThreads(kMaxReflectionThreads));
+  // gRPC's own quota is the last resort, for what the listener does not see in time.
+  builder.SetResourceQuota(grpc::ResourceQuota()
+                               .Resize(MaxUnfinishedBytes(options) * 3 / 2)
+                               .SetMaxThreads(kMaxReflectionThreads));
   const std::pair<const char*, int> arguments[] = {
       // Each of these three costs every call something. The pollers watch deadlines, and responses
       // are never compressed.
@@ -79,6 +83,7 @@ void Configure(grpc::ServerBuilder& builder, const Options& options, const Addre
       {GRPC_ARG_ENABLE_PER_MESSAGE_DECOMPRESSION, 0},  // gRPC would inflate without a limit.
       {GRPC_ARG_HTTP2_BDP_PROBE, 0},
       {GRPC_ARG_HTTP2_STREAM_LOOKAHEAD_BYTES, kStreamWindowBytes},
+      {GRPC_ARG_TCP_MAX_READ_CHUNK_SIZE, kStreamWindowBytes},  // So that connections take turns.
       {GRPC_ARG_MAX_CONCURRENT_STREAMS, options.max_calls_per_connection},
       // With no end to the grace, an old connection's streams run on; only new calls move.
       {GRPC_ARG_MAX_CONNECTION_AGE_MS, Milliseconds(MaxConnectionAge(options, address))},
@@ -102,30 +107,25 @@ class UnknownCall final : public Call {
 
 class GrpcTransport final : public Transport {
  public:
-  GrpcTransport(Runtime& runtime, const Address& address)
-      : runtime_(runtime), address_(address), clients_(runtime.dispatcher) {}
+  GrpcTransport(Runtime& runtime, const Address& address, int socket)
+      : runtime_(runtime), address_(address), socket_(socket) {}
 
   // Shutdown sends a GOAWAY that blames nobody, but answers the calls that cross it with CANCELLED,
   // which clients do not retry. Left unread, they fail with the connection, as UNAVAILABLE.
   ~GrpcTransport() override {
-    if (listener_) {
-      listener_->StopHearing();
-      address_.RemoveSocketFile();
-      std::this_thread::sleep_for(kSettlingTime);
-    }
+    listener_.StopHearing();
+    address_.RemoveSocketFile();
     if (server_ == nullptr) return;
+    std::this_thread::sleep_for(kSettlingTime);
     const std::jthread closer([this] {
       std::this_thread::sleep_for(kGoodbyeTime);
-      listener_.reset();
+      listener_.CloseConnections();
     });
     server_->Shutdown();
     for (Poller& poller : pollers_) poller.Join();
   }
 
   absl::Status Start() {
-    const absl::StatusOr<int> socket = address_.Listen();
-    if (!socket.ok()) return socket.status();
-
     grpc::ServerBuilder builder;
     Configure(builder, runtime_.options, address_);
     acceptor_ = builder.experimental().AddExternalConnectionAcceptor(
@@ -143,12 +143,11 @@ class GrpcTransport final : public Transport {
       pollers_.emplace_back(runtime_, server_->c_server(), std::move(queue),
                             [this](auto arrival) { return Route(std::move(arrival)); });
     }
-    listener_.emplace(
-        *socket, runtime_.options.max_grpc_connections, [this, from = *socket](int fd) {
-          grpc::experimental::ExternalConnectionAcceptor::NewConnectionParameters connection{from,
-                                                                                             fd};
-          acceptor_->HandleNewConnection(&connection);
-        });
+    listener_.Start([this](int socket) {
+      grpc::experimental::ExternalConnectionAcceptor::NewConnectionParameters connection{socket_,
+                                                                                         socket};
+      acceptor_->HandleNewConnection(&connection);
+    });
     return absl::OkStatus();
   }
 
@@ -159,7 +158,7 @@ class GrpcTransport final : public Transport {
     const std::string_view path = arrival->path();  // /SERVICE/METHOD
     const size_t method = path.rfind('/') + 1;
     const std::string_view service = method > 1 ? path.substr(1, method - 2) : "";
-    std::shared_ptr<Client> client = clients_.Of(arrival->call);
+    std::shared_ptr<Client> client = clients_.Admit(*arrival);
     std::unique_ptr<Call> call;
     if (service == kAimServiceName) {
       call = aim_.NewCall(path.substr(method), arrival, std::move(client));
@@ -170,21 +169,25 @@ class GrpcTransport final : public Transport {
   }
 
   Runtime& runtime_;
-  Address address_;
-  Clients clients_;
+  const Address address_;
+  const int socket_;
+  Listener listener_{socket_, runtime_.options, MaxUnfinishedBytes(runtime_.options)};
+  Clients clients_{runtime_.dispatcher, listener_};
   AimService aim_{runtime_};
   HealthService health_{runtime_};
   grpc::AsyncGenericService unclaimed_;  // With it, gRPC leaves every other call to the pollers.
   std::deque<Poller> pollers_;
   std::unique_ptr<grpc::experimental::ExternalConnectionAcceptor> acceptor_;
   std::unique_ptr<grpc::Server> server_;
-  std::optional<Listener> listener_;
 };
 
 }  // namespace
 
 absl::StatusOr<std::unique_ptr<Transport>> StartGrpc(Runtime& runtime, const Address& address) {
-  auto transport = std::make_unique<GrpcTransport>(runtime, address);
+  Address bound = address;
+  const absl::StatusOr<int> socket = bound.Listen();
+  if (!socket.ok()) return socket.status();
+  auto transport = std::make_unique<GrpcTransport>(runtime, bound, *socket);
   if (absl::Status started = transport->Start(); !started.ok()) return started;
   return transport;
 }

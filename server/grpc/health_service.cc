@@ -1,6 +1,5 @@
 #include "server/grpc/health_service.h"
 
-#include <optional>
 #include <string>
 #include <utility>
 
@@ -53,11 +52,11 @@ class HealthService::HealthCall : public Call {
   }
 
   void OnRead(bool /*ok*/) final {
-    const std::optional<Message> message = TakeMessage(kMaxRequestBytes + 1);
-    if (!message) return Close(NoMessageError());
-    const absl::StatusOr<std::string> request = message->compressed
-                                                    ? Inflate(message->bytes, kMaxRequestBytes)
-                                                    : std::string(message->bytes);
+    if (!message()) return Close(NoMessageError());
+    const bool compressed = message()->compressed;
+    const std::string_view bytes = TakeMessage(kMaxRequestBytes + 1);
+    const absl::StatusOr<std::string> request =
+        compressed ? Inflate(bytes, kMaxRequestBytes) : std::string(bytes);
     request.ok() ? OnRequest(*request) : Close(request.status());
   }
 };
@@ -107,6 +106,7 @@ class HealthService::WatchCall final : public HealthCall {
       return Close(OverloadedError("max_open_streams", limit));
     }
     known_ = AsksAboutThisServer(request);
+    LeaveIntake();
     WatchClient();
     OnWritten(/*ok=*/true);
   }

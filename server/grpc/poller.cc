@@ -9,8 +9,8 @@ namespace {
 
 constexpr int kSweepMilliseconds = 50;
 // gRPC reads its sockets only when the queue is empty. A pause after this many new calls lets it,
-// so that one client's flood holds another's tick for less than a millisecond.
-constexpr int kMostArrivalsInARow = 16;
+// so that one client's flood holds another's tick for about a millisecond.
+constexpr int kMostArrivalsInARow = 48;
 
 }  // namespace
 

@@ -1,8 +1,5 @@
 #include "server/http/http_transport.h"
 
-#include <netinet/in.h>
-#include <netinet/tcp.h>
-
 #include <chrono>
 #include <optional>
 #include <thread>
@@ -58,8 +55,7 @@ class HttpTransport final : public Transport {
         pause_.async_wait([this](error_code /*cancelled*/) { Accept(); });
         return;
       }
-      const int on = 1;
-      setsockopt(socket.native_handle(), IPPROTO_TCP, TCP_NODELAY, &on, sizeof(on));
+      TuneConnection(socket.native_handle());
       ServeConnection(std::move(socket), tls_ ? &*tls_ : nullptr, runtime_, roster_);
       Accept();
     });

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <netdb.h>
 #include <netinet/in.h>
+#include <netinet/tcp.h>
 #include <sys/stat.h>
 #include <sys/un.h>
 #include <unistd.h>
@@ -10,6 +11,7 @@
 #include <cerrno>
 #include <cstring>
 #include <system_error>
+#include <utility>
 
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
@@ -26,6 +28,16 @@ absl::Status CannotListen() {
 }
 
 }  // namespace
+
+void TuneConnection(int socket) {
+  // Left alone, the kernel takes megabytes for a slow reader: memory that no budget counts, and
+  // milliseconds of copying that every other connection waits for.
+  constexpr int kMostUnsentBytes = 64 << 10;
+  for (const auto& [option, value] :
+       {std::pair{TCP_NODELAY, 1}, {TCP_NOTSENT_LOWAT, kMostUnsentBytes}}) {
+    setsockopt(socket, IPPROTO_TCP, option, &value, sizeof(value));  // A Unix socket refuses them.
+  }
+}
 
 absl::StatusOr<Address> Address::Resolve(const std::string& text) {
   Address address;
@@ -65,6 +77,13 @@ absl::StatusOr<Address> Address::Resolve(const std::string& text) {
   address.size_ = chosen->ai_addrlen;
   freeaddrinfo(found);
   address.SetPort(port);
+  return address;
+}
+
+Address Address::OfPeer(int socket) {
+  Address address;
+  address.size_ = sizeof(address.storage_);
+  getpeername(socket, address.As<sockaddr>(), &address.size_);
   return address;
 }
 

@@ -8,11 +8,17 @@
 
 namespace deadeye::server {
 
+// Sets up an accepted socket for small, prompt messages.
+void TuneConnection(int socket);
+
 // One place to listen. Errors do not repeat the address, so that the caller can name its flag.
 class Address {
  public:
   // HOST:PORT, [IPV6]:PORT or unix:PATH. A host name stands for one address, IPv4 if it has one.
   static absl::StatusOr<Address> Resolve(const std::string& text);
+
+  // The other end of a connected socket.
+  static Address OfPeer(int socket);
 
   // A listening socket, which the caller must close. Port 0 becomes the port that was bound. A
   // socket file is replaced only if no server answers on it.

@@ -36,6 +36,10 @@ constexpr Clock::duration kLongestInlineCost = milliseconds(1);
 constexpr Clock::duration kShortTimeBudget = milliseconds(250);
 constexpr Clock::duration kTendingInterval = milliseconds(100);
 
+// Linux takes a core from a busy thread only when another wakes, or at its own tick of up to 10 ms.
+// Waking this often during heavy work lets a transport that has lost its core have it back.
+constexpr Clock::duration kBeat = microseconds(400);
+
 int64_t BytesOf(const api::Progress& progress) {
   int64_t bytes = 0;
   for (const std::string& answer : progress.answers) {
@@ -46,7 +50,7 @@ int64_t BytesOf(const api::Progress& progress) {
 
 // A stream outlives the refusal of one message.
 absl::StatusOr<api::Reply> Refusal(const Request& request, const absl::Status& status) {
-  if (request.stream == nullptr || request.compressed) return status;
+  if (request.stream == nullptr || request.compressed || request.gather) return status;
   return api::RefuseTick(request.bytes, status);
 }
 
@@ -80,7 +84,9 @@ void Dispatcher::Run(Job& job, const Request& request) {
   const bool known_long = request.stream != nullptr && job.expect_long_;
   bool light =
       !known_long && request.bytes.size() <= (binary ? kLightBinaryBytes : kLightJsonBytes);
-  if (light && binary && job.client_->inline_after.load() <= job.progress_.start) {
+  if (request.gather) {
+    light = true;
+  } else if (light && binary && job.client_->inline_after.load() <= job.progress_.start) {
     if (auto reply = AttemptInline(job)) return Finish(job, *std::move(reply));
     light = false;
   }
@@ -141,7 +147,18 @@ void Dispatcher::Enqueue(Job& job, Lane lane) {
 
 void Dispatcher::Work(Job& job, Lane lane) {
   if (const absl::Status reason = ReasonToStop(job); !reason.ok()) return Release(job, reason);
-  if (auto reply = Attempt(job, lane)) return Release(job, *std::move(reply));
+  if (job.request_.gather) {
+    job.request_.bytes = std::exchange(job.request_.gather, nullptr)();
+    return Enqueue(job, Lane::kMedium);
+  }
+  const bool heavy = lane != Lane::kLight;
+  if (heavy && ++heavy_calls_ == 1) {
+    const std::lock_guard lock(tender_mutex_);
+    tender_wanted_.notify_one();
+  }
+  std::optional<Result> reply = Attempt(job, lane);
+  if (heavy) --heavy_calls_;
+  if (reply) return Release(job, *std::move(reply));
   Enqueue(job, lane == Lane::kLight ? Lane::kMedium : Lane::kLong);
 }
 
@@ -168,11 +185,12 @@ Clock::time_point Dispatcher::TendQueues() {
 
 void Dispatcher::KeepTendingQueues() {
   AskForPromptTurns();
-  while (!stopped_) {
-    const Clock::time_point next = TendQueues();
+  for (Clock::time_point next; !stopped_;) {
+    if (Clock::now() >= next) next = TendQueues();
     std::unique_lock lock(tender_mutex_);
-    tender_wanted_.wait_until(
-        lock, next, [this] { return std::exchange(deadlines_changed_, false) || stopped_; });
+    const Clock::time_point wake = heavy_calls_ > 0 ? std::min(next, Clock::now() + kBeat) : next;
+    if (!deadlines_changed_ && !stopped_) tender_wanted_.wait_until(lock, wake);
+    if (std::exchange(deadlines_changed_, false)) next = {};
   }
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <string_view>
 #include <utility>
@@ -24,6 +25,8 @@ struct Request {
   api::Rpc rpc = api::Rpc::kGetServerInfo;
   api::Encoding encoding = api::Encoding::kBinary;
   std::string_view bytes;
+  // In place of `bytes`, for a large message that is still in pieces. A worker calls it at once.
+  std::function<std::string_view()> gather;
   bool compressed = false;
   Stream* stream = nullptr;     // Set for a message of StreamBatches.
   bool after_shutdown = false;  // It began after the server was told to stop.

@@ -1,5 +1,6 @@
 """A well-behaved game, in a process of its own so that no other client's Python delays it."""
 
+import math
 import multiprocessing
 import socket
 import struct
@@ -25,7 +26,7 @@ def timed_tick(server, connection, stream, message):
     stream.data.clear()
     connection.send(stream, frame(message))
     sent, cpu = time.time(), time.clock_gettime(cpu_clock)
-    arrived = sent
+    arrived = math.inf
     while len(stream.data) < 5 + int.from_bytes(stream.data[1:5], "big"):
         assert not stream.over, stream.headers
         for _, _, stamp in connection.socket.recvmsg(1, 64, socket.MSG_PEEK)[1]:

@@ -1,21 +1,37 @@
-"""Ten minutes of light, mixed load, which must leave the server's memory flat.
+"""Ten minutes of every kind of call and of greedy client, with a well-behaved game beside them.
 
 Pytest collects it only by name: tests/e2e/run -s soak.py
 """
 
+import contextlib
 import json
-import statistics
 import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import pytest
+from game import Game
 from grpc import StatusCode
 from harness import failure
 from protos import Method
-from scenes import ENDLESS_VOLLEY_BYTES, EXAMPLES, MEDIUM_VOLLEY, volley
+from raw_grpc import RawConnection, frame
+from scenes import (
+    DANGER_ZONE,
+    ENDLESS_VOLLEY_BYTES,
+    EXAMPLES,
+    LONG_TRAJECTORY,
+    MEDIUM_VOLLEY,
+    RANGE,
+    SHORT_AND_SLOW,
+    terrain,
+    trajectory,
+    volley,
+)
 
 MINUTES = 10
-WARM_UP_MINUTES = 3  # Allocators and pools grow to their working size first.
-MAX_GROWTH_MIB = 4
+HERTZ = 30
+CAP_MIB = 1024  # The Deployment's.
+MAX_GROWTH_MIB = 32  # At rest, from the first half to the second.
 
 REQUESTS = [
     (rpc, Method(rpc).encode(request), json.dumps(request))
@@ -29,6 +45,11 @@ REQUESTS = [
 TERRAIN = {"origin": {"y": -9}, "cell_size": 1, "columns": 64, "heights": [0, 1] * 2048}
 WORLD = Method("StreamBatches").encode({"world": {"obstacles": [{"height_field": TERRAIN}]}})
 TICK = Method("StreamBatches").encode({"queries": [{"volley": volley(50)}]})
+SLOW_TICK = Method("StreamBatches").encode(
+    {"queries": [{"volley": SHORT_AND_SLOW}, {"range": RANGE}], "time_budget_seconds": 0.005}
+)
+LARGE_WORLD = Method("StreamBatches").encode({"world": terrain(724)})
+BOMB = frame(bytes(1_200_000_000), compress=True)
 
 
 def one_round(server, long_stream):
@@ -53,21 +74,95 @@ def one_round(server, long_stream):
         cut_off.call.cancel()
 
 
-def test_memory_is_flat_under_mixed_load(start_server):
+def inflate(server):
+    with RawConnection(server) as client:
+        assert client.call("ComputeRange", BOMB, grpc_encoding="gzip").code == 8
+
+
+def never_read(server):
+    with RawConnection(server, window=0) as one, RawConnection(server) as other:
+        for _ in range(250):
+            for hog in (one, other):
+                hog.start("ComputeTrajectory", frame(LONG_TRAJECTORY), grpc_timeout="10S")
+            time.sleep(0.01)
+        time.sleep(12)
+
+
+def hoard_worlds(server):
+    with contextlib.ExitStack() as stack:
+        channels = [stack.enter_context(server.connect()) for _ in range(6)]
+        for i in range(174):
+            stream = server.stream(channels[i % 6], timeout=None)
+            stack.callback(stream.close)
+            error = stream.ask(LARGE_WORLD).error
+            assert error.code == 0 or "overloaded" in error.message
+            time.sleep(0.05)
+
+
+def watch_health(server):
+    with contextlib.ExitStack() as stack:
+        for _ in range(20):
+            hog = stack.enter_context(RawConnection(server))
+            for _ in range(250):
+                hog.start("grpc.health.v1.Health.Watch", frame(b""))
+            time.sleep(0.3)
+        time.sleep(8)
+
+
+def work_hard(server):
+    with server.connect() as channel:
+        zones = [server.start("ComputeRange", DANGER_ZONE, channel, timeout=2) for _ in range(8)]
+        paths = [server.start("ComputeTrajectory", LONG_TRAJECTORY, channel) for _ in range(16)]
+        for path in paths:
+            assert path.code() == StatusCode.UNAVAILABLE or len(path.result().points) > 32_000
+        assert {zone.code() for zone in zones} <= {StatusCode.OK, StatusCode.DEADLINE_EXCEEDED}
+    assert server.post("ComputeTrajectory", trajectory(32_000)).status in (200, 503)
+
+
+def run_out_of_time(server):
+    with server.connect() as channel:
+        stream = server.stream(channel)
+        for _ in range(50):
+            slow, cheap = stream.ask(SLOW_TICK).answers
+            assert slow.error.code == 4
+            assert cheap.error.code == 4 or cheap.range.range == pytest.approx(90)
+            time.sleep(0.1)
+        stream.close()
+
+
+HOGS = [inflate, never_read, hoard_worlds, watch_health, work_hard, run_out_of_time]
+
+
+def test_memory_is_flat_and_a_game_is_on_time_under_mixed_load(start_server):
     server = start_server("--max_connection_age=20s")
     long_stream = server.stream(timeout=None)
+    game = Game(server, HERTZ)
     descriptors = Path(f"/proc/{server.process.pid}/fd")
-    medians = []
+    rests = []
     for minute in range(1, MINUTES + 1):
         end = time.monotonic() + 60
         samples = []
-        while time.monotonic() < end:
-            one_round(server, long_stream)
-            samples.append(server.memory_mib())
-            time.sleep(0.5)
-        medians.append(statistics.median(samples))
+        with ThreadPoolExecutor(len(HOGS)) as threads:
+            hogs = [threads.submit(hog, server) for hog in HOGS]
+            while time.monotonic() < end:
+                one_round(server, long_stream)
+                samples.append(server.memory_mib())
+                time.sleep(1)
+        for hog in hogs:
+            hog.result()
+        rests.append(samples[-1])
         open_files = len(list(descriptors.iterdir()))
         calls = server.metric("deadeye_calls_total")
-        print(f"minute {minute}: {calls:.0f} calls, {medians[-1]:.1f} MiB, {open_files} files")
+        print(
+            f"minute {minute}: {calls:.0f} calls, {max(samples):.0f} MiB at most and "
+            f"{rests[-1]:.0f} at rest, {open_files} files"
+        )
         assert open_files < 32
-    assert medians[-1] - medians[WARM_UP_MINUTES - 1] < MAX_GROWTH_MIB
+    waits = game.stop()
+    print(
+        f"peak {server.memory_mib('VmHWM'):.0f} MiB; of {len(waits)} ticks, p99 waited "
+        f"{1e3 * waits[len(waits) * 99 // 100]:.1f} ms and the slowest {1e3 * waits[-1]:.1f}"
+    )
+    assert server.peak_is_under(CAP_MIB)
+    assert max(rests[MINUTES // 2 :]) - max(rests[: MINUTES // 2]) < MAX_GROWTH_MIB
+    assert waits[-1] < 1 / HERTZ

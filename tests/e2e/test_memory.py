@@ -108,12 +108,26 @@ def test_a_request_that_never_comes_is_given_up(start_server):
     assert "grpc_timeout" in call.message
 
 
-def test_a_message_far_past_the_limit_is_not_taken_in_whole(start_server):
-    server = start_server(SMALL_BUFFER)
-    with RawConnection(server) as client, contextlib.suppress(ConnectionError):
-        assert client.call("ComputeRange", frame(bytes(300_000_000))).code != 0
+@pytest.mark.parametrize(("calls", "size"), [(1, 300_000_000), (40, 4_000_000)])
+def test_unfinished_messages_cost_only_their_sender(start_server, calls, size):
+    server = start_server()
+    game = server.stream()
+    game.ask({})
+    data = frame(bytes(size))[:-1]
+    with RawConnection(server) as hog:
+        first, *_ = [hog.start("ComputeRange", data, ends=False) for _ in range(calls)]
+        hog.read_until(lambda: first.over)
+    assert first.code == UNAVAILABLE
+    assert "max_buffered_bytes" in first.message
     assert server.peak_is_under(150)
-    assert is_well(server)
+    assert game.ask({"tick_id": 2}).tick_id == 2
+
+
+def test_finished_messages_do_not_add_up(server):
+    stream = server.stream(server.connect())
+    for _ in range(40):
+        assert stream.ask(bytes(4_000_000)).error.code == 3
+    stream.close()
 
 
 def test_streams_worlds_have_a_total(start_server):

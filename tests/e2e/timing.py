@@ -20,8 +20,12 @@ SECONDS = 5
 
 @pytest.fixture
 def one_core(start_server):
-    core = min(os.sched_getaffinity(0))
-    return start_server("--threads=1", preexec_fn=lambda: os.sched_setaffinity(0, [core]))
+    """The clients keep to the other cores."""
+    cores = os.sched_getaffinity(0)
+    first = {min(cores)}
+    os.sched_setaffinity(0, cores - first or cores)
+    yield start_server("--threads=1", preexec_fn=lambda: os.sched_setaffinity(0, first))
+    os.sched_setaffinity(0, cores)
 
 
 def report(name, waits):
