@@ -24,6 +24,9 @@ struct JsonWarning {
 absl::StatusOr<std::string> RequestFromJson(Rpc rpc, std::string_view json, const Limits& limits,
                                             std::vector<JsonWarning>* warnings = nullptr);
 
+// About the most that RequestFromJson makes of long lists of numbers.
+int64_t LikelyWireBytes(std::string_view json, const Limits& limits);
+
 // Adds them to the `warnings` in a response's wire bytes.
 void AddWarnings(Rpc rpc, std::vector<JsonWarning> warnings, std::string& response);
 

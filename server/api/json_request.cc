@@ -127,6 +127,7 @@ class Translator : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Transl
     return true;
   }
 
+  void Reserve(int64_t bytes) { wire_.Reserve(bytes); }
   std::vector<JsonWarning> TakeWarnings() { return std::move(warnings_); }
 
   // `syntax` is what the parser found wrong, if anything.
@@ -365,6 +366,11 @@ std::string DescribeSyntax(std::string_view json, rapidjson::ParseErrorCode code
 
 }  // namespace
 
+int64_t LikelyWireBytes(std::string_view json, const Limits& limits) {
+  return std::min<int64_t>(std::ranges::count(json, ',') * int64_t{sizeof(double)},
+                           limits.max_request_bytes);
+}
+
 absl::StatusOr<std::string> RequestFromJson(Rpc rpc, std::string_view json, const Limits& limits,
                                             std::vector<JsonWarning>* warnings) {
   if (absl::Status size = CheckRequestSize(json.size(), limits); !size.ok()) return size;
@@ -377,6 +383,8 @@ absl::StatusOr<std::string> RequestFromJson(Rpc rpc, std::string_view json, cons
       rapidjson::kParseIterativeFlag | rapidjson::kParseValidateEncodingFlag |
       rapidjson::kParseNumbersAsStringsFlag | rapidjson::kParseNanAndInfFlag;
   Translator translator(RequestType(rpc), limits);
+  // A level is too large to be copied each time that its buffer doubles.
+  if (rpc == Rpc::kPutLevel) translator.Reserve(LikelyWireBytes(json, limits));
   rapidjson::MemoryStream stream(json.data(), json.size());
   rapidjson::ParseResult parsed = rapidjson::Reader().Parse<kFlags>(stream, translator);
   if (!parsed.IsError() && stream.Tell() < json.size()) {  // The parser stops at a zero byte.

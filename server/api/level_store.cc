@@ -116,12 +116,32 @@ absl::Status LevelStore::Add(Entry entry) {
   Count(entries.emplace_front(std::move(entry)).level, 1);
   by_id_[entries.front().id] = entries.begin();
   while (bytes_ > max_bytes_ && !recent_.empty() && &recent_.back() != &entries.front()) {
-    Count(recent_.back().level, -1);
-    by_id_.erase(recent_.back().id);
-    dropped.splice(dropped.end(), recent_, std::prev(recent_.end()));
+    DropOldest(dropped);
   }
   return absl::OkStatus();
 }
+
+void LevelStore::DropOldest(Entries& dropped) {
+  Count(recent_.back().level, -1);
+  by_id_.erase(recent_.back().id);
+  dropped.splice(dropped.end(), recent_, std::prev(recent_.end()));
+}
+
+absl::Status LevelStore::GrowUploads(int64_t more) {
+  constexpr int64_t kMarginBytes = 96 << 20;
+  Entries dropped;  // Freed once the lock is let go.
+  const std::scoped_lock lock(mutex_);
+  const int64_t room = max_bytes_ + kMarginBytes - uploading_bytes_ - more;
+  if (room < kept_bytes_) {
+    return absl::UnavailableError(
+        "the server is taking in as many levels as it has room for (max_level_bytes); try again");
+  }
+  uploading_bytes_ += more;
+  while (bytes_ > room && !recent_.empty()) DropOldest(dropped);
+  return absl::OkStatus();
+}
+
+int64_t LevelStore::LeastBytes(const World& world) { return LeastBytesOf(world); }
 
 void LevelStore::Count(const Level& level, int change) {
   const ObstacleSet& obstacles = level.data()->obstacles();

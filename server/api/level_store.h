@@ -40,7 +40,14 @@ class LevelStore {
   int64_t bytes() const;
   int64_t max_bytes() const { return max_bytes_; }
   // What calls that are still sending a level hold between them.
-  std::atomic<int64_t>& uploading_bytes() { return uploading_bytes_; }
+  int64_t uploading_bytes() const { return uploading_bytes_; }
+  // Together with the stored levels they may pass the budget by a margin, so that a small upload
+  // that turns out bad has cost no level its place. Past that, levels are dropped for them.
+  absl::Status GrowUploads(int64_t more);
+  void ShrinkUploads(int64_t less) { uploading_bytes_ -= less; }
+
+  // The least that the level of `world` will hold.
+  static int64_t LeastBytes(const World& world);
 
  private:
   struct Entry {
@@ -55,6 +62,7 @@ class LevelStore {
   absl::StatusOr<Entry> FindEntry(std::string_view id);
   absl::StatusOr<Entry> Index(World world, Entry base, std::span<const HeightPatch> patches) const;
   absl::Status Add(Entry entry);
+  void DropOldest(Entries& dropped);
   // With a `change` of 1 or -1, counts a level's or a part's memory in or out.
   void Count(const Level& level, int change);
   void Count(const SharedPart& part, int change);

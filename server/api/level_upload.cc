@@ -50,16 +50,12 @@ const char* Join(Obstacle& whole, const Obstacle& more) {
 }  // namespace
 
 UploadRoom::~UploadRoom() {
-  if (store_) store_->uploading_bytes() -= bytes_;
+  if (store_) store_->ShrinkUploads(bytes_);
 }
 
 absl::Status UploadRoom::Grow(const std::shared_ptr<LevelStore>& store, int64_t more) {
   store_ = store;
-  if ((store->uploading_bytes() += more) > store->max_bytes()) {
-    store->uploading_bytes() -= more;
-    return absl::UnavailableError(
-        "the server is taking in as many levels as it has room for (max_level_bytes); try again");
-  }
+  if (absl::Status room = store->GrowUploads(more); !room.ok()) return room;
   bytes_ += more;
   return absl::OkStatus();
 }
@@ -90,9 +86,14 @@ absl::Status LevelUpload::Add(std::string_view wire, const Limits& limits,
   return absl::OkStatus();
 }
 
-absl::StatusOr<LevelStore::Stored> LevelUpload::Finish(LevelStore& store) {
+absl::StatusOr<LevelStore::Stored> LevelUpload::Finish(const std::shared_ptr<LevelStore>& store) {
+  // Its index is made beside the stored levels. One that can never fit is for Put to refuse.
+  const int64_t least = LevelStore::LeastBytes(request_.world);
+  if (least > room_.bytes() && least <= store->max_bytes()) {
+    if (absl::Status room = room_.Grow(store, least - room_.bytes()); !room.ok()) return room;
+  }
   const std::string base_id = std::move(request_.world.level_id);
-  return store.Put(std::move(request_.world), base_id, request_.height_patches);
+  return store->Put(std::move(request_.world), base_id, request_.height_patches);
 }
 
 }  // namespace deadeye::api

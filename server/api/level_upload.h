@@ -11,8 +11,7 @@
 
 namespace deadeye::api {
 
-// A share of the `max_level_bytes` that levels on their way in may hold between them. It is apart
-// from the store's, so that a level that turns out bad has cost no other its place.
+// A share of the store's memory, for a level on its way in.
 class UploadRoom {
  public:
   UploadRoom() = default;
@@ -34,7 +33,9 @@ class LevelUpload {
  public:
   absl::Status Add(std::string_view wire, const Limits& limits,
                    const std::shared_ptr<LevelStore>& store);
-  absl::StatusOr<LevelStore::Stored> Finish(LevelStore& store);
+  absl::StatusOr<LevelStore::Stored> Finish(const std::shared_ptr<LevelStore>& store);
+
+  int64_t bytes() const { return room_.bytes(); }
 
  private:
   LevelRequest request_;

@@ -63,6 +63,22 @@ size_t LeastResponseBytes(const VolleyQuery& query) {
   return query.target_positions.size() / 3 * (1 + (3 * vectors + numbers) * sizeof(double));
 }
 
+int64_t StepsToIndex(const World& world) {
+  constexpr size_t kStepsPerShape = 24;  // Or per triangle, or per point of a hull.
+  constexpr size_t kHeightsPerStep = 4;
+  size_t steps = 0;
+  for (const Obstacle& obstacle : world.obstacles) {
+    size_t shapes = 1;
+    if (const auto* mesh = std::get_if<Mesh>(&obstacle.shape)) shapes += mesh->indices.size() / 3;
+    if (const auto* hull = std::get_if<Convex>(&obstacle.shape)) shapes += hull->points.size();
+    if (const auto* field = std::get_if<HeightField>(&obstacle.shape)) {
+      steps += field->heights.size() / kHeightsPerStep;
+    }
+    steps += shapes * kStepsPerShape;
+  }
+  return static_cast<int64_t>(steps);
+}
+
 // One call, or one message of a stream, from its bytes to its reply.
 class Exchange {
  public:
@@ -358,7 +374,10 @@ class Exchange {
     return status.ok() ? CheckResponseSize(wire_.size(), limits_) : status;
   }
 
-  static absl::StatusOr<StreamState> WithoutLevel(WorldRequest world) {
+  absl::StatusOr<StreamState> WithoutLevel(WorldRequest world) {
+    // Indexing cannot be interrupted, so it is paid for first.
+    budget_->Spend(StepsToIndex(world));
+    if (!budget_->status().ok()) return budget_->status();
     std::string level_id = std::move(world.level_id);
     absl::StatusOr<Scene> scene = Scene::Create(std::move(world));
     if (!scene.ok()) return scene.status();
@@ -414,7 +433,7 @@ class Exchange {
 };
 
 absl::StatusOr<Reply> PutWholeLevel(const Service& service, Encoding encoding,
-                                    std::string_view request) {
+                                    std::string_view request, const Progress* progress) {
   constexpr Rpc kRpc = Rpc::kPutLevel;
   LevelUpload upload;
   std::vector<JsonWarning> warnings;
@@ -422,7 +441,12 @@ absl::StatusOr<Reply> PutWholeLevel(const Service& service, Encoding encoding,
   if (encoding == Encoding::kBinary) {
     status = service.AddToLevel(upload, request);
   } else {
-    const auto wire = RequestFromJson(kRpc, request, LimitsOf(kRpc, service.limits()), &warnings);
+    UploadRoom room;
+    const Limits limits = LimitsOf(kRpc, service.limits());
+    status = service.Reserve(room, LikelyWireBytes(request, limits));
+    if (!status.ok()) return status;
+    const auto wire = RequestFromJson(kRpc, request, limits, &warnings);
+    if (progress != nullptr && progress->on_level_read) progress->on_level_read();
     status = wire.ok() ? service.AddToLevel(upload, *wire) : wire.status();
   }
   if (!status.ok()) return status;
@@ -444,7 +468,7 @@ Service::Service(Limits limits)
 
 absl::StatusOr<Reply> Service::Call(Rpc rpc, Encoding encoding, std::string_view request,
                                     const Budget::Interrupt& interrupt, Progress* progress) const {
-  if (rpc == Rpc::kPutLevel) return PutWholeLevel(*this, encoding, request);
+  if (rpc == Rpc::kPutLevel) return PutWholeLevel(*this, encoding, request, progress);
   Exchange exchange(*this, encoding, interrupt ? Budget::Interrupt(std::cref(interrupt)) : nullptr,
                     progress);
   if (encoding == Encoding::kBinary) {
@@ -483,7 +507,7 @@ absl::Status Service::AddToLevel(LevelUpload& upload, std::string_view request) 
 }
 
 absl::StatusOr<Reply> Service::FinishLevel(LevelUpload& upload) const {
-  const absl::StatusOr<LevelStore::Stored> stored = upload.Finish(*levels_);
+  const absl::StatusOr<LevelStore::Stored> stored = upload.Finish(levels_);
   if (!stored.ok()) return stored.status();
   WireWriter wire;
   WriteResponse(*stored, wire).IgnoreError();  // It holds no double.

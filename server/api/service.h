@@ -4,6 +4,7 @@
 #include <array>
 #include <chrono>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -63,6 +64,8 @@ struct Progress {
   std::optional<std::chrono::steady_clock::time_point> deadline;  // The end of that budget.
   std::vector<std::string> answers;  // By query, under a time budget. Empty: not yet answered.
   decltype(Reply::shots) shots{};    // In those answers.
+  // Called once a level's JSON has been read, for its owner to free it.
+  std::function<void()> on_level_read;
 };
 
 // Safe to share between threads.

@@ -3,6 +3,8 @@
 #include <optional>
 #include <utility>
 
+#include "server/api/level_upload.h"
+
 namespace deadeye::server {
 
 // What unary calls and streams have in common.
@@ -40,18 +42,26 @@ class AimService::AimCall : public Call, public Job {
     return runtime().security.Authenticate(arrival().Header("authorization"));
   }
 
-  void Dispatch(Stream* stream) {
+  // Adds the last Read's message to `request`, if there was one.
+  void Dispatch(Request request) {
     constexpr size_t kMostBytesToGatherHere = 256 << 10;  // A fifth of a millisecond.
-    Request request{.rpc = rpc_,
-                    .compressed = message()->compressed,
-                    .stream = stream,
-                    .after_shutdown = in_flight_.after_shutdown()};
-    if (message()->size <= kMostBytesToGatherHere) {
-      request.bytes = TakeMessage();
-    } else {
-      request.gather = [this] { return TakeMessage(); };
+    request.rpc = rpc_;
+    request.after_shutdown = in_flight_.after_shutdown();
+    if (const std::optional<Message> read = message()) {
+      request.compressed = read->compressed;
+      if (read->size <= kMostBytesToGatherHere) {
+        request.bytes = TakeMessage();
+      } else {
+        request.gather = [this] { return TakeMessage(); };
+      }
     }
     runtime().dispatcher.Run(*this, request);
+  }
+
+  void ReadFirstMessage() {
+    absl::Status status = Authenticate();
+    if (status.ok()) status = hold().Resize(kCallBytes);
+    status.ok() ? Read() : Refuse(status);
   }
 
   void Refuse(const absl::Status& status) {
@@ -78,15 +88,11 @@ class AimService::UnaryCall final : public AimCall {
   using AimCall::AimCall;
 
  private:
-  void OnStarted() override {
-    absl::Status status = Authenticate();
-    if (status.ok()) status = hold().Resize(kCallBytes);
-    status.ok() ? Read() : Refuse(status);
-  }
+  void OnStarted() override { ReadFirstMessage(); }
 
   void OnRead(bool /*ok*/) override {
     // Not counted: gRPC may have failed it already, as too large or cancelled, and does not say.
-    message() ? Dispatch(nullptr) : Close(NoMessageError());
+    message() ? Dispatch({}) : Close(NoMessageError());
   }
 
   void OnAnswer(std::string body) override { CloseWith(std::move(body), std::move(hold())); }
@@ -135,7 +141,7 @@ class AimService::StreamCall final : public AimCall {
   void OnRead(bool ok) override {
     if (!std::exchange(idle_, false)) return;  // Shutdown has closed the stream meanwhile.
     if (!message()) return Close(ok ? absl::OkStatus() : NoMessageError());
-    Dispatch(&stream_);
+    Dispatch({.stream = &stream_});
   }
 
   void OnShutdown() override {
@@ -147,6 +153,32 @@ class AimService::StreamCall final : public AimCall {
   bool idle_ = false;  // Waiting for the client's next message.
 };
 
+// PutLevel: each message is added before the next is read, and the client's end brings the answer.
+class AimService::UploadCall final : public AimCall {
+ public:
+  using AimCall::AimCall;
+
+ private:
+  void OnStarted() override { ReadFirstMessage(); }
+
+  void OnRead(bool ok) override {
+    ended_ = !message();
+    const bool first = !std::exchange(begun_, true);
+    if (!ok || (ended_ && first)) return Close(NoMessageError());
+    Dispatch({.upload = &upload_, .ends_upload = ended_});
+  }
+
+  void OnAnswer(std::string body) override {
+    if (ended_) return CloseWith(std::move(body), std::move(hold()));
+    hold().Resize(kCallBytes).IgnoreError();  // Shrinking never fails.
+    Read();
+  }
+
+  api::LevelUpload upload_;
+  bool begun_ = false;
+  bool ended_ = false;
+};
+
 std::unique_ptr<Call> AimService::NewCall(std::string_view method,
                                           std::unique_ptr<Arrival>& arrival,
                                           std::shared_ptr<Client> client) {
@@ -154,6 +186,9 @@ std::unique_ptr<Call> AimService::NewCall(std::string_view method,
   if (!rpc) return nullptr;
   if (rpc == api::Rpc::kStreamBatches) {
     return std::make_unique<StreamCall>(*this, *rpc, std::move(arrival), std::move(client));
+  }
+  if (rpc == api::Rpc::kPutLevel) {
+    return std::make_unique<UploadCall>(*this, *rpc, std::move(arrival), std::move(client));
   }
   return std::make_unique<UnaryCall>(*this, *rpc, std::move(arrival), std::move(client));
 }

@@ -24,6 +24,7 @@ class AimService {
   class AimCall;
   class UnaryCall;
   class StreamCall;
+  class UploadCall;
 
   Runtime& runtime_;
   std::atomic<int> open_streams_ = 0;

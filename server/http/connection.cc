@@ -23,6 +23,8 @@
 #include "boost/beast/core/flat_buffer.hpp"
 #include "boost/beast/http/parser.hpp"
 #include "boost/beast/http/string_body.hpp"
+#include "server/api/guard.h"
+#include "server/api/level_upload.h"
 #include "server/http/cors.h"
 #include "server/http/routes.h"
 #include "server/runtime/log.h"
@@ -204,7 +206,8 @@ class Connection final : public Job,
     HttpResponse response = co_await Respond(parser, in_flight.after_shutdown());
     ShareWithOrigin(View(parser.get()[http::field::origin]), runtime_.options.cors_origins,
                     response);
-    std::string().swap(parser.get().body());
+    FreeBody(parser);
+    is_level_ = false;
 
     const bool keep_alive = parser.is_done() && parser.keep_alive() &&
                             CheckTransferCoding(parser).ok() && expelled_.ok() &&
@@ -234,6 +237,7 @@ class Connection final : public Job,
                        runtime_);
     if (auto* const response = std::get_if<HttpResponse>(&route)) co_return std::move(*response);
     const api::Rpc rpc = std::get<api::Rpc>(route);
+    is_level_ = rpc == api::Rpc::kPutLevel;
 
     if (boost::beast::iequals(message[http::field::expect], "100-continue") &&
         message.version() >= 11 && CheckBodySize(parser).ok()) {
@@ -247,10 +251,12 @@ class Connection final : public Job,
 
     phase_ = Phase::kWorking;
     timer_.expires_at(asio::steady_timer::time_point::max());
-    runtime_.dispatcher.Run(*this, {.rpc = rpc,
-                                    .encoding = api::Encoding::kJson,
-                                    .bytes = message.body(),
-                                    .after_shutdown = after_shutdown});
+    Request request{.rpc = rpc,
+                    .encoding = api::Encoding::kJson,
+                    .bytes = message.body(),
+                    .after_shutdown = after_shutdown};
+    if (is_level_) request.on_level_read = [this, &parser] { FreeBody(parser); };
+    runtime_.dispatcher.Run(*this, request);
     if (!reply_) co_await timer_.async_wait(Awaited());
     co_return CallResponse(*std::exchange(reply_, std::nullopt));
   }
@@ -270,7 +276,7 @@ class Connection final : public Job,
       if (problem && problem != http::error::need_more) {
         co_return absl::InvalidArgumentError("the request is not HTTP/1.1: " + problem.message());
       }
-      roster_.SetBytes(*this, std::ssize(parser.get().body()));
+      if (absl::Status room = CountBody(parser); !room.ok()) co_return room;
       if (problem) co_await Read();
       if (!expelled_.ok()) co_return expelled_;
       if (error_) co_return absl::InvalidArgumentError("the request ended early");
@@ -278,14 +284,43 @@ class Connection final : public Job,
     co_return absl::OkStatus();
   }
 
+  // A level's body counts against the levels' memory. It has the time of a request for each
+  // request's worth of bytes.
+  absl::Status CountBody(Parser& parser) {
+    std::string& body = parser.get().body();
+    if (!is_level_) {
+      roster_.SetBytes(*this, std::ssize(body));
+      return absl::OkStatus();
+    }
+    const api::Limits& limits = runtime_.options.limits;
+    if (!level_room_) {
+      level_room_.emplace();
+      // Pages cost nothing until they are written, and doubling would hold the body twice.
+      if (parser.chunked()) body.reserve(limits.max_level_bytes + kReadBytes);
+    }
+    const int64_t before = level_room_->bytes();
+    if (std::ssize(body) / limits.max_request_bytes > before / limits.max_request_bytes &&
+        expelled_.ok()) {
+      Enter(Phase::kReceiving, runtime_.options.http_timeout);
+    }
+    return runtime_.dispatcher.service().Reserve(*level_room_, std::ssize(body) - before);
+  }
+
+  void FreeBody(Parser& parser) {
+    std::string().swap(parser.get().body());
+    level_room_.reset();
+  }
+
   // Counts what has been promised too, to refuse it before it is sent.
   absl::Status CheckBodySize(const Parser& parser) const {
     if (!parser.is_header_done()) return absl::OkStatus();
     const uint64_t size = parser.content_length().value_or(parser.get().body().size());
-    const int64_t limit = runtime_.options.limits.max_request_bytes;
+    const api::Limits& limits = runtime_.options.limits;
+    const int64_t limit = is_level_ ? limits.max_level_bytes : limits.max_request_bytes;
     if (std::cmp_less_equal(size, limit)) return absl::OkStatus();
     return absl::ResourceExhaustedError(
-        absl::StrCat("the request has ", size, " bytes or more, and max_request_bytes is ", limit));
+        absl::StrCat("the request has ", size, " bytes or more, and ",
+                     is_level_ ? "max_level_bytes" : "max_request_bytes", " is ", limit));
   }
 
   // Closing on unread bytes resets the connection, and a client that is still sending would lose
@@ -304,6 +339,8 @@ class Connection final : public Job,
   Roster& roster_;
   Phase phase_ = Phase::kIdle;
   boost::beast::flat_buffer input_;
+  bool is_level_ = false;  // The request in hand is a PutLevel.
+  std::optional<api::UploadRoom> level_room_;
   error_code error_;
   absl::Status expelled_;
   std::optional<absl::StatusOr<api::Reply>> reply_;

@@ -8,6 +8,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "server/api/guard.h"
+#include "server/api/level_upload.h"
 #include "server/runtime/cores.h"
 #include "server/runtime/inflate.h"
 #include "server/runtime/lifecycle.h"
@@ -48,6 +49,19 @@ int64_t BytesOf(const api::Progress& progress) {
   return bytes;
 }
 
+int64_t HeldBytes(const Request& request) {
+  return kCallBytes + (request.on_level_read ? 0 : std::ssize(request.bytes));
+}
+
+// Taking in a level counts no steps, so its size decides.
+Lane LaneOfLevel(const Request& request) {
+  constexpr int64_t kMediumLevelBytes = 256 << 10;
+  const int64_t bytes = request.upload == nullptr ? std::ssize(request.bytes)
+                        : request.ends_upload     ? request.upload->bytes()
+                                                  : 0;
+  return bytes <= kMediumLevelBytes ? Lane::kMedium : Lane::kLong;
+}
+
 // A stream outlives the refusal of one message.
 absl::StatusOr<api::Reply> Refusal(const Request& request, const absl::Status& status) {
   if (request.stream == nullptr || request.compressed || request.gather) return status;
@@ -74,9 +88,8 @@ WorkerPool Dispatcher::NewPool(Lane lane, size_t max_waiting) {
 
 void Dispatcher::Run(Job& job, const Request& request) {
   job.request_ = request;
-  job.progress_ = {};
-  if (const absl::Status room = job.hold_.Resize(kCallBytes + std::ssize(request.bytes));
-      !room.ok()) {
+  job.progress_ = {.on_level_read = request.on_level_read};
+  if (const absl::Status room = job.hold_.Resize(HeldBytes(request)); !room.ok()) {
     return Finish(job, Refusal(request, room));
   }
   const bool binary = request.encoding == api::Encoding::kBinary;
@@ -84,15 +97,16 @@ void Dispatcher::Run(Job& job, const Request& request) {
   const bool known_long = request.stream != nullptr && job.expect_long_;
   bool light =
       !known_long && request.bytes.size() <= (binary ? kLightBinaryBytes : kLightJsonBytes);
-  if (request.gather) {
-    light = true;
+  const bool level = request.rpc == api::Rpc::kPutLevel;
+  if (request.gather || level) {
+    light = request.gather != nullptr;
   } else if (light && binary && job.client_->inline_after.load() <= job.progress_.start) {
     if (auto reply = AttemptInline(job)) return Finish(job, *std::move(reply));
     light = false;
   }
   metrics_.Add(Metrics::Gauge::kWorkerCalls, 1);
   job.WillWait();
-  Enqueue(job, light ? Lane::kLight : Lane::kMedium);
+  Enqueue(job, light ? Lane::kLight : level ? LaneOfLevel(request) : Lane::kMedium);
 }
 
 std::optional<Dispatcher::Result> Dispatcher::AttemptInline(Job& job) {
@@ -123,7 +137,7 @@ void Dispatcher::Stop() {
 void Dispatcher::Enqueue(Job& job, Lane lane) {
   const Request& request = job.request_;
   if (request.after_shutdown && lane != Lane::kLight) return Release(job, ShuttingDownError());
-  const int64_t bytes = kCallBytes + std::ssize(request.bytes) + BytesOf(job.progress_);
+  const int64_t bytes = HeldBytes(request) + BytesOf(job.progress_);
   if (const absl::Status room = job.hold_.Resize(bytes); !room.ok()) {
     return Release(job, Refusal(request, room));
   }
@@ -244,6 +258,11 @@ Dispatcher::Result Dispatcher::Answer(Job& job, std::string_view bytes,
   const auto hold = [&](const api::Reply& reply) {
     return job.hold_.Resize(kCallBytes + std::ssize(reply.body));
   };
+  if (request.ends_upload) return service_.FinishLevel(*request.upload);
+  if (request.upload != nullptr) {
+    const absl::Status added = service_.AddToLevel(*request.upload, bytes);
+    return added.ok() ? Result(api::Reply()) : added;
+  }
   if (request.stream == nullptr) {
     Result reply = service_.Call(request.rpc, request.encoding, bytes, interrupt, &job.progress_);
     const absl::Status room = reply.ok() ? hold(*reply) : absl::OkStatus();
@@ -264,6 +283,11 @@ absl::Status Dispatcher::ReasonToStop(const Job& job) const {
 }
 
 void Dispatcher::Finish(Job& job, Result reply) {
+  const Request& request = job.request_;
+  // A level counts as one call, however many messages it came in.
+  if (request.upload != nullptr && !request.ends_upload && reply.ok()) {
+    return job.Finish(std::move(reply));
+  }
   metrics_.CountLatency(job.request_.rpc, Clock::now() - job.progress_.start);
   job.progress_.answers = std::vector<std::string>();
   const int64_t bytes = kCallBytes + (reply.ok() ? std::ssize(reply->body) : 0);

@@ -43,6 +43,8 @@ class Dispatcher {
   // Fails the calls that workers still have, and all that need one from now on.
   void Stop();
 
+  const api::Service& service() const { return service_; }
+
  private:
   using Result = absl::StatusOr<api::Reply>;
 

@@ -28,6 +28,11 @@ struct Request {
   // In place of `bytes`, for a large message that is still in pieces. A worker calls it at once.
   std::function<std::string_view()> gather;
   bool compressed = false;
+  // For a message of PutLevel's stream, and once more with `ends_upload` and no message.
+  api::LevelUpload* upload = nullptr;
+  bool ends_upload = false;
+  // For a whole level as JSON, which counts against the levels' memory. It frees `bytes`.
+  std::function<void()> on_level_read;
   Stream* stream = nullptr;     // Set for a message of StreamBatches.
   bool after_shutdown = false;  // It began after the server was told to stop.
 };

@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 from game import Game
 from grpc import StatusCode
-from harness import failure
+from harness import PATIENCE, failure
 from protos import Method
 from raw_grpc import RawConnection, frame
 from scenes import (
@@ -36,7 +36,11 @@ MAX_GROWTH_MIB = 32  # At rest, from the first half to the second.
 REQUESTS = [
     (rpc, Method(rpc).encode(request), json.dumps(request))
     for rpc, request in [
-        *((e["rpc"], e["request"]) for e in EXAMPLES if e["rpc"] != "StreamBatches"),
+        *(
+            (e["rpc"], e["request"])
+            for e in EXAMPLES
+            if e["rpc"] not in ("StreamBatches", "PutLevel")
+        ),
         ("ComputeVolley", volley(200)),
         ("ComputeVolley", volley(4000)),
         ("ComputeVolley", MEDIUM_VOLLEY),
@@ -49,6 +53,7 @@ SLOW_TICK = Method("StreamBatches").encode(
     {"queries": [{"volley": SHORT_AND_SLOW}, {"range": RANGE}], "time_budget_seconds": 0.005}
 )
 LARGE_WORLD = Method("StreamBatches").encode({"world": terrain(724)})
+UP = {"y": 1}
 BOMB = frame(bytes(1_200_000_000), compress=True)
 
 
@@ -130,7 +135,17 @@ def run_out_of_time(server):
         stream.close()
 
 
-HOGS = [inflate, never_read, hoard_worlds, watch_health, work_hard, run_out_of_time]
+def put_levels(server):
+    """Each is new, so after some minutes the store is full."""
+    with server.connect() as channel:
+        put = Method("PutLevel").bind(channel.stream_unary)
+        for _ in range(5):
+            name = {"world": {"obstacles": [{"name": str(time.time()), "plane": {"normal": UP}}]}}
+            assert put(iter([LARGE_WORLD] * 5 + [name]), timeout=PATIENCE).level_id
+            time.sleep(3)
+
+
+HOGS = [put_levels, inflate, never_read, hoard_worlds, watch_health, work_hard, run_out_of_time]
 
 
 def test_memory_is_flat_and_a_game_is_on_time_under_mixed_load(start_server):
