@@ -11,7 +11,7 @@ namespace deadeye::server {
 namespace {
 
 absl::Status Run(int argc, char** argv) {
-  // Blocked before any thread starts, so that they all leave these signals to sigwait.
+  // Blocked before any thread starts, so that they all leave these signals to the loop below.
   sigset_t stop_signals;
   sigemptyset(&stop_signals);
   sigaddset(&stop_signals, SIGTERM);
@@ -28,8 +28,10 @@ absl::Status Run(int argc, char** argv) {
   if (!server.ok()) return server.status();
   Log(Severity::kInfo, "deadeye-server " DEADEYE_VERSION " is ready");
 
-  int received = 0;
-  sigwait(&stop_signals, &received);
+  constexpr timespec kTrimInterval{.tv_nsec = 200'000'000};
+  for (MemoryTrimmer trimmer; sigtimedwait(&stop_signals, nullptr, &kTrimInterval) < 0;) {
+    trimmer.TrimIfGrown();
+  }
   Log(Severity::kInfo, "shutting down: finishing the calls in flight");
   // From here on, Ctrl-C ends the process at once.
   sigdelset(&stop_signals, SIGTERM);

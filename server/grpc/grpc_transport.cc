@@ -34,8 +34,8 @@ constexpr absl::Duration kPingTimeout = absl::Seconds(20);
 constexpr absl::Duration kHandshakeTimeout = absl::Seconds(20);
 // Reflection is synchronous: each of its streams holds a thread, and copies of its last request.
 constexpr int kMaxReflectionThreads = 8;
-// What a stream may send ahead of being read. Left alone, gRPC lets that grow to many megabytes.
-constexpr int kStreamWindowBytes = 256 << 10;
+// What is read from one connection before the others have their turn.
+constexpr int kLargestReadBytes = 1 << 20;
 // At the end: for the pollers to take the calls that gRPC has read, and for GOAWAY to arrive.
 constexpr std::chrono::milliseconds kSettlingTime{2};
 constexpr std::chrono::milliseconds kGoodbyeTime{100};
@@ -81,9 +81,7 @@ void Configure(grpc::ServerBuilder& builder, const Options& options, const Addre
       {"grpc.enable_deadline_checking", 0},
       {GRPC_ARG_ENABLE_PER_MESSAGE_COMPRESSION, 0},
       {GRPC_ARG_ENABLE_PER_MESSAGE_DECOMPRESSION, 0},  // gRPC would inflate without a limit.
-      {GRPC_ARG_HTTP2_BDP_PROBE, 0},
-      {GRPC_ARG_HTTP2_STREAM_LOOKAHEAD_BYTES, kStreamWindowBytes},
-      {GRPC_ARG_TCP_MAX_READ_CHUNK_SIZE, kStreamWindowBytes},  // So that connections take turns.
+      {GRPC_ARG_TCP_MAX_READ_CHUNK_SIZE, kLargestReadBytes},
       {GRPC_ARG_MAX_CONCURRENT_STREAMS, options.max_calls_per_connection},
       // With no end to the grace, an old connection's streams run on; only new calls move.
       {GRPC_ARG_MAX_CONNECTION_AGE_MS, Milliseconds(MaxConnectionAge(options, address))},

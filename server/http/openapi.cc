@@ -1,15 +1,16 @@
 #include "server/http/openapi.h"
 
-#include <rapidjson/document.h>
-#include <rapidjson/pointer.h>
 #include <rapidjson/stringbuffer.h>
 #include <rapidjson/writer.h>
 
+#include <algorithm>
 #include <set>
+#include <vector>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
+#include "absl/strings/str_split.h"
 #include "google/protobuf/descriptor.h"
 #include "server/api/commented_protos.h"
 
@@ -22,11 +23,42 @@ using google::protobuf::EnumDescriptor;
 using google::protobuf::FieldDescriptor;
 
 constexpr char kSchemas[] = "/components/schemas/";
-constexpr char kSkeleton[] = R"({
-  "openapi": "3.1.0",
-  "info": {"title": "Deadeye", "version": ")" DEADEYE_VERSION R"("},
-  "security": [{}, {"token": []}],
-  "components": {"securitySchemes": {"token": {"type": "http", "scheme": "bearer"}}}})";
+
+// JSON that keeps its order. RapidJSON 1.1.0's own tree does not compile with a recent compiler.
+struct Node {
+  Node& At(const std::string& pointer) {
+    Node* node = this;
+    for (const auto step : absl::StrSplit(pointer, '/', absl::SkipEmpty())) {
+      const std::string name = absl::StrReplaceAll(step, {{"~1", "/"}});
+      const auto found = std::ranges::find(node->members, name, &Node::key);
+      node = found != node->members.end() ? &*found : &node->members.emplace_back(Node{name});
+    }
+    return *node;
+  }
+
+  void Write(rapidjson::Writer<rapidjson::StringBuffer>& writer) const {
+    if (!json.empty()) {
+      writer.RawValue(json.data(), json.size(), rapidjson::kObjectType);
+    } else if (!members.empty()) {
+      writer.StartObject();
+      for (const Node& member : members) {
+        writer.Key(member.key.c_str());
+        member.Write(writer);
+      }
+      writer.EndObject();
+    } else {
+      if (strings.size() != 1) writer.StartArray();
+      for (const std::string& text : strings) writer.String(text.c_str());
+      if (strings.size() != 1) writer.EndArray();
+    }
+  }
+
+  std::string key;
+  // It is one of these.
+  std::string json;
+  std::vector<Node> members;
+  std::vector<std::string> strings;  // Several are a list.
+};
 
 template <typename Element>
 std::string CommentOf(const Element& element) {
@@ -39,7 +71,11 @@ std::string CommentOf(const Element& element) {
 class Description {
  public:
   explicit Description(const google::protobuf::ServiceDescriptor& service) {
-    json_.Parse(kSkeleton);
+    Set("/openapi", "3.1.0");
+    Set("/info/title", "Deadeye");
+    Set("/info/version", DEADEYE_VERSION);
+    json_.At("/security").json = R"([{}, {"token": []}])";
+    json_.At("/components/securitySchemes/token").json = R"({"type": "http", "scheme": "bearer"})";
     Set("/info/description", CommentOf(service));
     const Descriptor& error = *service.file()->pool()->FindMessageTypeByName("deadeye.v1.Error");
     for (int i = 0; i < service.method_count(); ++i) {
@@ -49,7 +85,6 @@ class Description {
       Set(call + "/operationId", std::string(method.name()));
       Set(call + "/description", CommentOf(method));
       AddBody(call + "/requestBody", *method.input_type());
-      rapidjson::Pointer((call + "/responses").c_str()).Create(json_).SetObject();
       AddBody(call + "/responses/200", *method.output_type());
       AddBody(call + "/responses/default", error);
     }
@@ -58,14 +93,12 @@ class Description {
   std::string ToString() const {
     rapidjson::StringBuffer text;
     rapidjson::Writer writer(text);
-    json_.Accept(writer);
+    json_.Write(writer);
     return {text.GetString(), text.GetSize()};
   }
 
  private:
-  void Set(const std::string& place, const std::string& text) {
-    rapidjson::Pointer(place.c_str()).Set(json_, text.c_str());
-  }
+  void Set(const std::string& place, const std::string& text) { json_.At(place).strings = {text}; }
 
   void AddBody(const std::string& place, const Descriptor& type) {
     Set(place + "/description", CommentOf(type));
@@ -83,7 +116,7 @@ class Description {
     std::string text = CommentOf(type) + "\n";
     Set(place + "/type", "string");
     for (int i = 0; i < type.value_count(); ++i) {
-      Set(StrCat(place, "/enum/", i), std::string(type.value(i)->name()));
+      json_.At(place + "/enum").strings.emplace_back(type.value(i)->name());
       absl::StrAppend(&text, "\n- `", type.value(i)->name(), "`: ", CommentOf(*type.value(i)));
     }
     Set(place + "/description", text);
@@ -121,11 +154,10 @@ class Description {
     if (field.type() == FieldDescriptor::TYPE_DOUBLE) return Set(place + "/type", "number");
     if (field.type() == FieldDescriptor::TYPE_INT32) return Set(place + "/type", "integer");
     // Answers hold 64 bits in a string, and requests may.
-    Set(place + "/type/0", "string");
-    Set(place + "/type/1", "integer");
+    json_.At(place + "/type").strings = {"string", "integer"};
   }
 
-  rapidjson::Document json_;
+  Node json_;
   std::set<std::string> defined_;
 };
 

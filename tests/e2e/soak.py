@@ -31,7 +31,7 @@ from scenes import (
 MINUTES = 10
 HERTZ = 30
 CAP_MIB = 1024  # The Deployment's.
-MAX_GROWTH_MIB = 32  # At rest, from the first half to the second.
+MAX_GROWTH_MIB = 32  # At rest, from the first half to the second. The levels fill up in the first.
 
 REQUESTS = [
     (rpc, Method(rpc).encode(request), json.dumps(request))
@@ -149,7 +149,7 @@ HOGS = [put_levels, inflate, never_read, hoard_worlds, watch_health, work_hard, 
 
 
 def test_memory_is_flat_and_a_game_is_on_time_under_mixed_load(start_server):
-    server = start_server("--max_connection_age=20s")
+    server = start_server()
     long_stream = server.stream(timeout=None)
     game = Game(server, HERTZ)
     descriptors = Path(f"/proc/{server.process.pid}/fd")
