@@ -48,70 +48,77 @@ Group GroupOf(std::span<Item> items) {
   return {items, extent};
 }
 
-// Sorts items into equal slices along the axis on which their middles spread most.
+// Sorts items by their middles into equal slices along each axis.
 class Slicer {
  public:
   explicit Slicer(std::span<const Item> items) {
-    Extent spread;
     for (const Item& item : items) {
       Floats middle;
       for (int a = 0; a < 4; ++a) middle[a] = TwiceMiddle(item, a);
-      spread.Add(middle, middle);
+      spread_.Add(middle, middle);
     }
-    for (int a = 1; a < 3; ++a) axis_ = spread.Side(a) > spread.Side(axis_) ? a : axis_;
-    start_ = spread.low[axis_];
-    scale_ = spread.Side(axis_) > 0 ? (kBins - 0.01) / spread.Side(axis_) : 0;
+    for (int a = 0; a < 3; ++a)
+      scale_[a] = spread_.Side(a) > 0 ? (kBins - 0.01) / spread_.Side(a) : 0;
   }
 
-  int axis() const { return axis_; }
-  int BinOf(const Item& item) const {
-    return static_cast<int>((TwiceMiddle(item, axis_) - start_) * scale_);
+  int BinOf(const Item& item, int axis) const {
+    return static_cast<int>((TwiceMiddle(item, axis) - spread_.low[axis]) * scale_[axis]);
+  }
+  int WidestAxis() const {
+    return std::ranges::max({0, 1, 2}, {}, [&](int axis) { return spread_.Side(axis); });
   }
 
  private:
-  int axis_ = 0;
-  double start_;
-  double scale_;
+  Extent spread_;
+  std::array<double, 3> scale_;
+};
+
+struct Cut {
+  double cost = kInfinity;
+  int axis = 0;
+  int bin = 0;  // The first of the second group.
+  std::array<Group, 2> groups;
 };
 
 // A query meets a box in proportion to its area, so the best cut has the least area times count.
-std::array<Group, 2> Split(const Group& group, bool by_area) {
-  const std::span<Item> items = group.items;
-  const Slicer slicer(items);
+void Improve(Cut& best, std::span<Item> items, const Slicer& slicer, int axis) {
   std::array<Extent, kBins> bins;
   std::array<size_t, kBins> counts{};
   for (const Item& item : items) {
-    const int bin = slicer.BinOf(item);
+    const int bin = slicer.BinOf(item, axis);
     bins[bin].Add(item.low, item.high);
     ++counts[bin];
   }
   std::array<Extent, kBins> from_bin = bins;
   for (int i = kBins - 2; i > 0; --i) from_bin[i].Add(from_bin[i + 1].low, from_bin[i + 1].high);
-
-  std::array<Group, 2> best;
-  double least = kInfinity;
-  int cut = 0;
   Extent before;
   size_t count = 0;
-  for (int i = 1; by_area && i < kBins; ++i) {
+  for (int i = 1; i < kBins; ++i) {
     if (counts[i - 1] == 0) continue;
     before.Add(bins[i - 1].low, bins[i - 1].high);
     count += counts[i - 1];
-    if (count == items.size()) break;
+    if (count == items.size()) return;
     const double cost = before.Area() * static_cast<double>(count) +
                         from_bin[i].Area() * static_cast<double>(items.size() - count);
-    if (cost >= least) continue;
-    least = cost;
-    cut = i;
-    best = {{{items.first(count), before}, {items.subspan(count), from_bin[i]}}};
+    if (cost >= best.cost) continue;
+    best = {cost, axis, i, {{{items.first(count), before}, {items.subspan(count), from_bin[i]}}}};
   }
-  if (cut > 0) {
-    std::ranges::partition(items, [&](const Item& item) { return slicer.BinOf(item) < cut; });
-    return best;
+}
+
+std::array<Group, 2> Split(const Group& group, bool by_area) {
+  const std::span<Item> items = group.items;
+  const Slicer slicer(items);
+  Cut cut;
+  for (int axis = 0; by_area && axis < 3; ++axis) Improve(cut, items, slicer, axis);
+  if (cut.bin > 0) {
+    std::ranges::partition(
+        items, [&](const Item& item) { return slicer.BinOf(item, cut.axis) < cut.bin; });
+    return cut.groups;
   }
   const size_t half = items.size() / 2;
+  const int axis = slicer.WidestAxis();
   std::ranges::nth_element(items, items.begin() + static_cast<ptrdiff_t>(half), {},
-                           [&](const Item& item) { return TwiceMiddle(item, slicer.axis()); });
+                           [&](const Item& item) { return TwiceMiddle(item, axis); });
   return {GroupOf(items.first(half)), GroupOf(items.subspan(half))};
 }
 

@@ -41,7 +41,10 @@ class ContactSearch {
       if (!plain) return std::nullopt;
     }
     if (sweep_.forgives) {
-      if (const auto buried = Stand(from, /*arriving=*/false)) return ContactAt(*buried);
+      const bool starts_free = plain && plain->knot.time > 0;
+      if (const auto buried = starts_free ? std::nullopt : Stand(from, /*arriving=*/false)) {
+        return ContactAt(*buried);
+      }
       if (sweep_.arrives) Stand(to, /*arriving=*/true);
     }
     if (plain && start_.empty()) {
@@ -225,8 +228,7 @@ class ContactSearch {
   }
 
   Contact ContactAt(const Hit& hit) {
-    const bool may_be_at_seam = hit.on_triangle ? hit.gap.sharp && !hit.had_leeway
-                                                : obstacles_.terrain(hit.obstacle) != nullptr;
+    const bool may_be_at_seam = hit.may_be_at_seam || obstacles_.terrain(hit.obstacle) != nullptr;
     const Gap gap = may_be_at_seam ? GapAtSeam(hit) : hit.gap;
     const State state = flight_.At(hit.knot.time);
     const Vec3 normal = obstacles_.axes().NormalToWorld(gap.normal);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cmath>
 #include <type_traits>
 #include <utility>
@@ -15,7 +16,7 @@ namespace deadeye {
 namespace {
 
 // A stretch is halved once its sag is more than this share of the node or the cell that it is in.
-constexpr double kSagOfNode = 1.0 / 8;
+constexpr double kSagOfNode = 1.0 / 16;
 constexpr double kDoubtOfCell = 1.0 / 8;
 // Keeps a box that is a point from falling between two others.
 constexpr double kLeastRounding = 0x1p-1000;
@@ -67,7 +68,7 @@ ABSL_ATTRIBUTE_ALWAYS_INLINE inline Sweeper::Stretch Sweeper::Between(const Knot
           to,
           envelope,
           girth,
-          SweptBox(girth.Moved(envelope.start), envelope.chord),
+          MovingBox(girth.Moved(envelope.start), envelope.chord),
           Largest(bent.size())};
 }
 
@@ -137,15 +138,27 @@ template <typename Leaf>
 void Sweeper::SearchTree(const BoxTree& tree, int index, const Stretch& stretch, const Leaf& leaf) {
   if (!budget_.Spend()) return;
   const BoxTree::Node& node = tree.node(index);
-  const BoxTree::Meetings met = BoxTree::Meet(node, stretch.box);
-  if (met.size > 0 && stretch.sag > kSagOfNode * node.size + radius_ &&
+  const auto [from, to] = stretch.box.Meet(node);
+  unsigned met = 0;  // A bit for each child.
+  for (int i = 0; i < BoxTree::kWidth; ++i) met |= static_cast<unsigned>(from[i] <= to[i]) << i;
+  if (met != 0 && stretch.sag > kSagOfNode * node.size + radius_ &&
       Halve(stretch, [&](const Stretch& half) { SearchTree(tree, index, half, leaf); })) {
     return;
   }
-  for (const auto& [shares, first, count] : met) {
-    if (!IsOpen(stretch.TimeAt(shares.from))) return;
+  while (met != 0) {
+    int soonest = std::countr_zero(met);
+    for (unsigned rest = met & (met - 1); rest != 0; rest &= rest - 1) {
+      const int other = std::countr_zero(rest);
+      soonest = from[other] < from[soonest] ? other : soonest;
+    }
+    met ^= 1U << soonest;
+    if (hit_ && !IsOpen(stretch.TimeAt(from[soonest]))) return;
+    const int first = node.first[soonest];
+    const int count = node.count[soonest];
     if (count == 0) SearchTree(tree, first, stretch, leaf);
-    for (int item = first; item < first + count; ++item) leaf(item, stretch, shares);
+    for (int item = first; item < first + count; ++item) {
+      leaf(item, stretch, Shares{from[soonest], to[soonest]});
+    }
   }
 }
 
@@ -228,7 +241,9 @@ void Sweeper::SearchTriangle(int obstacle, const Corners& corners, const Stretch
   };
   const Vec3 normal = Cross(b, c);
   const double area = Norm(normal);
-  if (!cut(normal, area) || !cut(-normal, area)) return;
+  // The side that the ball comes from rules out the most.
+  const Vec3 facing = Dot(start, normal) < 0 ? -normal : normal;
+  if (!cut(facing, area) || !IsOpen(stretch.TimeAt(shares.from)) || !cut(-facing, area)) return;
   for (const Vec3 edge : {b, c - b, -c}) {
     const Vec3 outward = Cross(edge, normal);
     if (!cut(outward, Norm(outward))) return;
@@ -252,6 +267,11 @@ void Sweeper::SearchTriangle(int obstacle, const Corners& corners, const Stretch
   hit_->on_triangle = true;
   hit_->had_leeway = leeway.has_value();
   hit_->set_back = leeway && !IsZero(leeway->setback);
+  const Gap& gap = hit_->gap;
+  const double aside = Norm(Cross(gap.normal, triangle.normal)) * gap.distance;
+  const double rounding = Rounding({1, 1, 1}, triangle.origin);
+  hit_->may_be_at_seam =
+      gap.sharp && !leeway && aside * aside <= 4 * rounding * (gap.distance + rounding);
   if (leeway) hit_->gap.distance -= Dot(leeway->setback, hit_->gap.normal);
 }
 
@@ -305,7 +325,8 @@ bool Sweeper::Approach(int obstacle, const Solid& solid, std::optional<double> a
     // Bounds tighten as the window shortens, so it follows the length of the strides.
     double window = 4 * span;
     if (share <= 1) {
-      if (!envelope.exact()) window = span * std::max(2 * share, 0.125);
+      if (!envelope.exact() && (!IsZero(envelope.bulge) || envelope.blur > 0))
+        window = span * std::max(2 * share, 0.125);
       from = KnotAt(std::max(from.time + share * span, std::nextafter(from.time, kInfinity)));
     } else if (to.time < end.time) {
       from = to;

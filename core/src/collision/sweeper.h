@@ -5,6 +5,7 @@
 
 #include "core/src/collision/box_tree.h"
 #include "core/src/collision/footing.h"
+#include "core/src/collision/moving_box.h"
 #include "core/src/collision/obstacle_set.h"
 #include "core/src/flight/flight.h"
 #include "deadeye/core/base/budget.h"
@@ -21,9 +22,10 @@ class Sweeper {
     int obstacle;
     Knot knot;
     Gap gap;
-    bool on_triangle = false;  // Of a mesh.
-    bool had_leeway = false;   // And came closer than that allows.
-    bool set_back = false;     // Then the centre may be just through it.
+    bool on_triangle = false;     // Of a mesh.
+    bool had_leeway = false;      // And came closer than that allows.
+    bool set_back = false;        // Then the centre may be just through it.
+    bool may_be_at_seam = false;  // It is on an edge, where a neighbour's face may be as near.
   };
   using Footings = std::span<const Footing* const>;
 
@@ -55,7 +57,7 @@ class Sweeper {
     const Knot& to;
     Envelope envelope;
     Bounds girth;  // Holds the ball, from the point that moves evenly along the chord.
-    SweptBox box;
+    MovingBox box;
     double sag;
 
     double TimeAt(double share) const { return from.time + share * (to.time - from.time); }

@@ -317,7 +317,12 @@ class Terrain::ArcSearch {
     shares = along_rows_.Cut(0, shares)[1];
     shares = along_columns_.Cut(terrain_.columns_ * terrain_.cell_size_, shares)[0];
     shares = along_rows_.Cut(terrain_.rows_ * terrain_.cell_size_, shares)[0];
-    if (!shares.empty()) Search(terrain_.root_level_, 0, 0, shares);
+    if (shares.empty()) return;
+    const Vec3 from = terrain_.origin_ + start_ + chord_ * shares.from;
+    const Vec3 to = terrain_.origin_ + start_ + chord_ * shares.to;
+    const Cells cells = terrain_.CellsUnder(Bounds{Min(from, to), Max(from, to)}.Grown(girth_), 0);
+    const int level = cells.Level();
+    SearchFour(level, cells.first_column >> level, cells.first_row >> level, shares);
   }
 
  private:
@@ -371,15 +376,20 @@ class Terrain::ArcSearch {
                           ? node->roofs[place - terrain_.layers_[kFirstRoofLevel].start]
                           : Roof{node->values[place]};
     if (Clears(roof.height, roof.per_column, roof.per_row, corner, shares)) return;
+    SearchFour(level - 1, 2 * column, 2 * row, shares);
+  }
 
-    const double half = (1 << (level - 1)) * cell;
-    const std::array columns = along_columns_.Cut(corner.x + half, shares);
+  // The square of four blocks that starts at this one.
+  void SearchFour(int level, int column, int row, Shares shares) {
+    const auto line = [&](int block) { return static_cast<double>(int64_t{block} << level); };
+    const double cell = terrain_.cell_size_;
+    const std::array columns = along_columns_.Cut(line(column + 1) * cell, shares);
     for (const int c : {along_columns_.nearer(), 1 - along_columns_.nearer()}) {
-      if (columns[c].empty() || (2 * column + c) << (level - 1) >= terrain_.columns_) continue;
-      const std::array rows = along_rows_.Cut(corner.z + half, columns[c]);
+      if (columns[c].empty() || line(column + c) >= terrain_.columns_) continue;
+      const std::array rows = along_rows_.Cut(line(row + 1) * cell, columns[c]);
       for (const int r : {along_rows_.nearer(), 1 - along_rows_.nearer()}) {
-        if (rows[r].empty() || (2 * row + r) << (level - 1) >= terrain_.rows_) continue;
-        Search(level - 1, 2 * column + c, 2 * row + r, rows[r]);
+        if (rows[r].empty() || line(row + r) >= terrain_.rows_) continue;
+        Search(level, column + c, row + r, rows[r]);
       }
     }
   }

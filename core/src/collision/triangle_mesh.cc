@@ -5,7 +5,8 @@
 namespace deadeye {
 namespace {
 
-constexpr int kFacesInLeaf = 4;
+// The two halves of a quad have one box.
+constexpr int kFacesInLeaf = 2;
 
 }  // namespace
 

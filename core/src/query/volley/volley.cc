@@ -8,6 +8,7 @@
 
 #include "core/src/collision/bounce/bounce.h"
 #include "core/src/query/volley/rows.h"
+#include "core/src/query/volley/sweep_rows.h"
 #include "core/src/solve/heights.h"
 #include "core/src/solve/kernel/volley_kernel.h"
 #include "core/src/solve/scatter/scatter.h"
@@ -62,18 +63,18 @@ bool IsPlain(const SceneData& scene, const VolleyQuery& query, const FlightModel
   const auto [forward, up, side] = shooter.hand_offset;
   return (std::holds_alternative<FixedSpeed>(projectile.launch) ||
           std::holds_alternative<std::monostate>(projectile.launch)) &&
-         !model.simulated() && scene.obstacles().empty() && !query.scatter &&
-         !projectile.whole_ticks && !projectile.bounce && query.shooter_velocities.empty() &&
-         query.shooter_facings.empty() && query.launch_delays.empty() &&
+         !model.simulated() && (scene.obstacles().empty() || query.arc != Arc::kSoonestClear) &&
+         !query.scatter && !projectile.whole_ticks && !projectile.bounce &&
+         query.shooter_velocities.empty() && query.shooter_facings.empty() &&
+         query.launch_delays.empty() &&
          (IsZero(shooter.velocity) || shooter.velocity_inheritance == 0) &&
          shooter.launch_delay == 0 && shooter.barrel_length == 0 && !shooter.min_pitch_degrees &&
          !shooter.max_pitch_degrees && !shooter.max_speed && !shooter.yaw_limits &&
-         query.shooter_obstacles.empty() && query.target_obstacles.empty() && !shooter.turret &&
-         forward == 0 && up == 0 && side == 0;
+         !shooter.turret && forward == 0 && up == 0 && side == 0;
 }
 
 void RunKernel(const SceneData& scene, const VolleyQuery& query, const FlightModel& model,
-               VolleyResult& result) {
+               Budget& budget, VolleyResult& result) {
   const Vec3 position = query.shooter.position;
   const std::array one_position{position.x, position.y, position.z};
   const KernelInput input{
@@ -89,6 +90,10 @@ void RunKernel(const SceneData& scene, const VolleyQuery& query, const FlightMod
       .planar = scene.planar(),
   };
   RunVolleyKernel(model, input, {result.outcomes, result.launch_velocities, result.flight_times});
+  if (!scene.obstacles().empty() || !query.shooter_obstacles.empty() ||
+      !query.target_obstacles.empty()) {
+    SweepRows(scene, query, model, budget, result);
+  }
 
   const VolleyOutputs& wanted = query.outputs;
   if (!wanted.launch_positions && !wanted.aim_directions && !wanted.impact_positions) return;
@@ -179,7 +184,7 @@ absl::StatusOr<VolleyResult> ComputeVolley(const Scene& handle, const VolleyQuer
   if (RowCount(query) > 0 && IsPlain(scene, query, model)) {
     budget->Spend(static_cast<int64_t>(RowCount(query) / (model.law.vacuum() ? 4 : 1)));
     if (!budget->status().ok()) return budget->status();
-    RunKernel(scene, query, model, result);
+    RunKernel(scene, query, model, *budget, result);
   }
   VolleyRow row{query.projectile, query.shooter};
   for (size_t index = NextUndecided(result, 0); index != std::string_view::npos;
