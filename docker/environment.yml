@@ -6,6 +6,7 @@ name: deadeye
 channels:
   - conda-forge
 dependencies:
+  - assimp=6.0.5
   - binutils=2.46.1
   - cmake=4.4.4
   - cxx-compiler=2.0.0
@@ -13,6 +14,7 @@ dependencies:
   - libboost-headers=1.91.0
   - libgrpc=1.83.1
   - libhwy=1.4.0
+  - libpng=1.6.59
   - libprotobuf=7.35.1
   - ninja=1.13.2
   - openssl=3.6.5
@@ -20,4 +22,5 @@ dependencies:
   - prometheus-cpp=1.3.0
   - rapidjson=1.1.0.post20250205
   - spdlog=1.17.0
+  - tinyobjloader=2.0.0rc13
   - zlib=1.3

@@ -13,4 +13,5 @@ add_executable(deadeye-server flags.cc main.cc server.cc $<TARGET_OBJECTS:deadey
 deadeye_target(deadeye-server)
 target_compile_definitions(deadeye-server PRIVATE DEADEYE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(deadeye-server
-  PRIVATE deadeye_grpc deadeye_http absl::flags absl::flags_parse absl::flags_usage absl::synchronization)
+  PRIVATE deadeye_grpc deadeye_http deadeye_level_files
+    absl::flags absl::flags_parse absl::flags_usage absl::synchronization)

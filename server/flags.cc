@@ -15,6 +15,7 @@
 #include "absl/flags/usage_config.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
+#include "server/level_files/level_file.h"
 
 namespace {
 
@@ -23,6 +24,11 @@ using deadeye::api::LimitInfo;
 using deadeye::api::Limits;
 using deadeye::server::Options;
 
+std::string LevelHelp(std::string_view name) {
+  using deadeye::level_files::FlagInfo;
+  return std::ranges::find(deadeye::level_files::kFlagTable, name, &FlagInfo::name)->help;
+}
+
 std::string LimitHelp(std::string_view name) {
   return std::string(std::ranges::find(kLimitTable, name, &LimitInfo::name)->help);
 }
@@ -30,6 +36,7 @@ std::string LimitHelp(std::string_view name) {
 }  // namespace
 
 #define OPTION_FLAG(name, help) ABSL_FLAG(decltype(Options::name), name, Options().name, help)
+#define LEVEL_FLAG(name) OPTION_FLAG(name, LevelHelp(#name))
 #define LIMIT_FLAG(name) ABSL_FLAG(int64_t, name, Limits().name, LimitHelp(#name))
 
 OPTION_FLAG(listen, "Where to serve gRPC: HOST:PORT or unix:PATH. Port 0 takes any free port.");
@@ -57,6 +64,16 @@ OPTION_FLAG(grpc_timeout, "The time to send a unary gRPC request, and to take an
 OPTION_FLAG(http_timeout, "The time to send a whole HTTP request, and to take a response.");
 OPTION_FLAG(http_idle_timeout, "How long an HTTP connection stays open between requests.");
 OPTION_FLAG(shutdown_grace, "How long the calls in flight get after SIGTERM.");
+OPTION_FLAG(level_dir,
+            "A folder of glTF, GLB, OBJ, PNG and RAW levels, each named as its file is.");
+OPTION_FLAG(level_up, "Their world's up, as X,Y,Z. Unset: 0,1,0.");
+OPTION_FLAG(level_forward, "Their world's forward, as X,Y,Z. Unset: as in a request.");
+LEVEL_FLAG(level_axes);
+LEVEL_FLAG(level_scale);
+LEVEL_FLAG(level_origin);
+LEVEL_FLAG(level_cell_size);
+LEVEL_FLAG(level_height);
+LEVEL_FLAG(level_columns);
 
 LIMIT_FLAG(max_request_bytes);
 LIMIT_FLAG(max_response_bytes);
@@ -93,6 +110,9 @@ struct Section {
 constexpr Section kSections[] = {
     {"Addresses", "listen http_listen"},
     {"Security", "tls_cert tls_key tls_client_ca token_file cors_origins"},
+    {"Levels",
+     "level_dir level_up level_forward level_axes level_scale level_origin level_cell_size "
+     "level_height level_columns"},
     {"Log", "log_format log_level"},
     {"Capacity",
      "threads max_queued_calls max_open_streams max_calls_per_connection max_grpc_connections "
@@ -181,6 +201,15 @@ absl::Status ReadOptions(Options& options) {
       .http_idle_timeout = reader.Read(FLAGS_http_idle_timeout, kShortestTime, kLongestTime),
       .shutdown_grace = reader.Read(FLAGS_shutdown_grace, absl::ZeroDuration(), kLongestTime),
       .limits = options.limits,
+      .level_dir = absl::GetFlag(FLAGS_level_dir),
+      .level_up = absl::GetFlag(FLAGS_level_up),
+      .level_forward = absl::GetFlag(FLAGS_level_forward),
+      .level_axes = absl::GetFlag(FLAGS_level_axes),
+      .level_scale = absl::GetFlag(FLAGS_level_scale),
+      .level_origin = absl::GetFlag(FLAGS_level_origin),
+      .level_cell_size = absl::GetFlag(FLAGS_level_cell_size),
+      .level_height = absl::GetFlag(FLAGS_level_height),
+      .level_columns = absl::GetFlag(FLAGS_level_columns),
   };
   return reader.status();
 }

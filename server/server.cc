@@ -11,6 +11,7 @@
 #include "server/grpc/grpc_transport.h"
 #include "server/http/cors.h"
 #include "server/http/http_transport.h"
+#include "server/level_files/level_dir.h"
 #include "server/runtime/cores.h"
 #include "server/runtime/log.h"
 
@@ -46,6 +47,28 @@ void FitDescriptorLimit(Options& options) {
       (left - kOwnDescriptors) / kDescriptorsPerGrpcConnection);
 }
 
+absl::Status LoadLevels(const Options& options, api::LevelStore& store) {
+  const auto given = [](const std::string& text) {
+    return text.empty() ? std::nullopt : std::optional(text);
+  };
+  const auto names = level_files::LoadLevelDir({options.level_dir,
+                                                options.level_up,
+                                                options.level_forward,
+                                                {.scale = given(options.level_scale),
+                                                 .axes = given(options.level_axes),
+                                                 .origin = given(options.level_origin),
+                                                 .cell_size = given(options.level_cell_size),
+                                                 .height = given(options.level_height),
+                                                 .columns = given(options.level_columns)}},
+                                               store);
+  if (!names.ok()) return names.status();
+  for (const std::string& name : *names) Log(Severity::kInfo, "loaded the level " + name);
+  if (names->empty() && !options.level_dir.empty()) {
+    Log(Severity::kWarning, "--level_dir has no level files");
+  }
+  return absl::OkStatus();
+}
+
 }  // namespace
 
 absl::StatusOr<std::unique_ptr<Server>> Server::Start(Options options) {
@@ -57,7 +80,8 @@ absl::StatusOr<std::unique_ptr<Server>> Server::Start(Options options) {
 
   std::unique_ptr<Server> server(new Server(options, *std::move(security)));
   const bool http = !options.http_listen.empty();
-  absl::Status status = server->Listen("listen", options.listen, StartGrpc);
+  absl::Status status = LoadLevels(options, server->runtime_.dispatcher.service().levels());
+  if (status.ok()) status = server->Listen("listen", options.listen, StartGrpc);
   if (status.ok() && http) status = server->Listen("http_listen", options.http_listen, StartHttp);
   if (!status.ok()) return status;
 

@@ -2,13 +2,11 @@
 
 #include <utility>
 
-#include "deadeye/client/cpp/client.h"
-
 namespace deadeye::cli {
 namespace {
 
-absl::StatusOr<std::string> CallHere(api::Rpc rpc, const std::string& request) {
-  const api::Service service;
+absl::StatusOr<std::string> CallHere(const api::Service& service, api::Rpc rpc,
+                                     const std::string& request) {
   const bool streams = rpc == api::Rpc::kStreamBatches;
   api::StreamState stream;
   absl::StatusOr<api::Reply> reply = streams ? service.Continue(stream, request)
@@ -33,13 +31,26 @@ absl::StatusOr<std::string> SendOneTick(const Client& client, const std::string&
 
 }  // namespace
 
-absl::StatusOr<std::string> Call(const std::optional<ClientOptions>& server, api::Rpc rpc,
-                                 const std::string& request) {
-  if (!server) return CallHere(rpc, request);
-  const absl::StatusOr<Client> client = Client::Create(*server);
+absl::StatusOr<Backend> Backend::Create(const std::optional<ClientOptions>& server) {
+  Backend backend;
+  if (!server) return backend;
+  absl::StatusOr<Client> client = Client::Create(*server);
   if (!client.ok()) return client.status();
-  if (rpc == api::Rpc::kStreamBatches) return SendOneTick(*client, request);
-  return client->CallSerialized(api::RpcName(rpc), request);
+  backend.client_ = *std::move(client);
+  return backend;
+}
+
+absl::StatusOr<std::string> Backend::Call(api::Rpc rpc, const std::string& request) const {
+  if (!client_) return CallHere(service_, rpc, request);
+  if (rpc == api::Rpc::kStreamBatches) return SendOneTick(*client_, request);
+  return client_->CallSerialized(api::RpcName(rpc), request);
+}
+
+absl::StatusOr<v1::PutLevelResponse> Backend::PutLevel(v1::PutLevelRequest request) const {
+  if (client_) return client_->PutLevel(std::move(request));
+  const std::string wire = request.SerializeAsString();
+  request = {};
+  return internal::ParseResponse<v1::PutLevelResponse>(Call(api::Rpc::kPutLevel, wire));
 }
 
 absl::Status CheckHealth(const ClientOptions& server) {

@@ -37,6 +37,11 @@ inline constexpr auto kCommands = std::to_array<Command>({
     {"calibrate", "FILE", "Your engine's step rule, from a CSV log of test shots.",
      api::Rpc::kCalibrateEngine,
      "deadeye calibrate shots.csv --time_step=1/60 --gravity=0,-9.81,0"},
+    {"level", "put FILE", "Stores a glTF, GLB, OBJ, PNG or RAW level, and prints its id.",
+     api::Rpc::kPutLevel,
+     "deadeye level put arena.glb --server=127.0.0.1:50051\n"
+     "deadeye level put arena.glb --level_axes=x,z,y --level_scale=100 --gravity=0,0,-980\n"
+     "deadeye level put hills.raw --level_cell_size=2 --level_height=600"},
     {"call", "RPC [FILE]", "Any request, from JSON in a file, or in standard input for -.",
      std::nullopt,
      "deadeye call ComputeIntercept request.json --server=127.0.0.1:50051\n"

@@ -73,6 +73,10 @@ std::string OwnFlags() {
     text += FlagEntry(option.name, option.value_form ? option.value_form : "", option.help,
                       kCommandColumn + 4);
   }
+  text += "\nFlags of a level file:\n";
+  for (const auto& [name, form, help, member] : level_files::kFlagTable) {
+    text += FlagEntry(name, form, help, kCommandColumn + 4);
+  }
   return text + "\nExit codes: 0 a hit, 1 no shot, 2 bad input, 3 no server.\n";
 }
 

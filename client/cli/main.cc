@@ -1,6 +1,7 @@
 // The `deadeye` command.
 
 #include <cstdio>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -11,6 +12,7 @@
 #include "client/cli/calibration_file.h"
 #include "client/cli/commands.h"
 #include "client/cli/help.h"
+#include "client/cli/level_flags.h"
 #include "client/cli/options.h"
 #include "client/cli/report.h"
 #include "client/cli/request.h"
@@ -65,21 +67,27 @@ absl::StatusOr<Task> ReadOperands(const std::vector<std::string>& operands) {
     if (!rpc.ok()) return rpc.status();
     task.rpc = *rpc;
   }
+  if (task.Is("level") && next != operands.end() && *next++ != "put") {
+    return InvalidArgumentError("usage: deadeye level put FILE");
+  }
   if (*task.command->operands && next != operands.end()) task.file = *next++;
   if (next == operands.end()) return task;
   return InvalidArgumentError(
       StrCat(*next, ": is not a flag; write --name=value, with no spaces in the value"));
 }
 
-absl::StatusOr<std::string> BuildRequest(const Task& task, const std::vector<Flag>& flags,
-                                         JsonWarnings& warnings) {
+using Request = std::unique_ptr<google::protobuf::Message>;
+
+absl::StatusOr<Request> BuildRequest(const Task& task, const std::vector<Flag>& flags,
+                                     JsonWarnings& warnings) {
+  if (task.Is("level") && !task.file) return InvalidArgumentError("usage: deadeye level put FILE");
   const bool needs_input = *task.command->operands && task.rpc != api::Rpc::kGetServerInfo;
   if (!task.rpc || (needs_input && !task.file && (flags.empty() || task.Is("calibrate")))) {
     return InvalidArgumentError(StrCat("usage: deadeye ", task.command->name, " ",
                                        task.command->operands, "; FILE is - for standard input"));
   }
-  const auto request = NewRequest(*task.rpc);
-  if (task.file) {
+  Request request = NewRequest(*task.rpc);
+  if (task.file && !task.Is("level")) {
     const absl::StatusOr<std::string> text = ReadTextFile(*task.file);
     if (!text.ok()) return text.status();
     absl::Status status = task.Is("calibrate") ? MergeCalibrationFile(*text, *request, warnings)
@@ -89,7 +97,39 @@ absl::StatusOr<std::string> BuildRequest(const Task& task, const std::vector<Fla
   absl::Status status = MergeFlags(*task.rpc, flags, *request, warnings);
   if (task.Is("calibrate")) status.Update(RequireStepAndGravity(*request));
   if (!status.ok()) return status;
-  return request->SerializeAsString();
+  return request;
+}
+
+// Sends the request, after the level file that goes with it.
+absl::StatusOr<std::string> Send(const Backend& backend, const Task& task, const Options& options,
+                                 google::protobuf::Message& request) {
+  if (task.Is("level") && options.level) return InvalidArgumentError("--level: give one file");
+  const std::optional<std::string>& file = task.Is("level") ? task.file : options.level;
+  for (const level_files::FlagInfo& flag : level_files::kFlagTable) {
+    if (options.level_flags.*flag.member && !file) {
+      return InvalidArgumentError(StrCat("--", flag.name, ": needs --level"));
+    }
+  }
+  if (task.rpc == api::Rpc::kPutLevel) {
+    auto& level = static_cast<v1::PutLevelRequest&>(request);
+    if (file) {
+      const absl::StatusOr<std::string> summary = AddLevelFile(*file, options, level);
+      if (!summary.ok()) return summary.status();
+      std::fprintf(stderr, "deadeye: %s\n", summary->c_str());
+    }
+    const auto stored = backend.PutLevel(std::move(level));
+    return stored.ok() ? absl::StatusOr<std::string>(stored->SerializeAsString()) : stored.status();
+  }
+  if (file) {
+    v1::World* world = WorldOf(request);
+    if (world == nullptr) return InvalidArgumentError("--level: this request has no world");
+    absl::StatusOr<v1::PutLevelRequest> level = LevelFor(*world, options);
+    if (!level.ok()) return level.status();
+    const auto stored = backend.PutLevel(*std::move(level));
+    if (!stored.ok()) return stored.status();
+    world->set_level_id(stored->level_id());
+  }
+  return backend.Call(*task.rpc, request.SerializeAsString());
 }
 
 absl::StatusOr<Report> Perform(const Task& task, const Options& options) {
@@ -101,9 +141,11 @@ absl::StatusOr<Report> Perform(const Task& task, const Options& options) {
     return Report{.text = options.json ? "{\"status\": \"SERVING\"}\n" : "serving\n"};
   }
   JsonWarnings warnings;
-  const absl::StatusOr<std::string> request = BuildRequest(task, options.request_flags, warnings);
+  const absl::StatusOr<Request> request = BuildRequest(task, options.request_flags, warnings);
   if (!request.ok()) return request.status();
-  absl::StatusOr<std::string> response = Call(*server, *task.rpc, *request);
+  const absl::StatusOr<Backend> backend = Backend::Create(*server);
+  if (!backend.ok()) return backend.status();
+  absl::StatusOr<std::string> response = Send(*backend, task, options, **request);
   if (!response.ok()) return response.status();
   api::AddWarnings(*task.rpc, std::move(warnings), *response);
   absl::StatusOr<Report> report = Describe(*task.rpc, *response);
@@ -162,7 +204,8 @@ const char* Hint(const absl::Status& status, const Options& options) {
 ExitCode Fail(const absl::Status& status, const Options& options) {
   if (options.json) std::puts(EscapeUnicodeControls(api::ErrorJson(status)).c_str());
   // A request that is too large or too heavy is the caller's to fix too.
-  if (!options.server || absl::IsInvalidArgument(status) || absl::IsResourceExhausted(status)) {
+  if (!options.server || absl::IsInvalidArgument(status) || absl::IsResourceExhausted(status) ||
+      absl::IsNotFound(status)) {
     Complain(std::string(status.message()));
     return ExitCode::kBadInput;
   }

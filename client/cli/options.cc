@@ -1,5 +1,6 @@
 #include "client/cli/options.h"
 
+#include <algorithm>
 #include <cstdlib>
 #include <utility>
 
@@ -35,7 +36,11 @@ absl::StatusOr<Options> ParseOptions(std::span<const std::string> words) {
   Options options{.operands = std::move(arguments.operands)};
   for (const Flag& flag : arguments.flags) {
     const OptionInfo* option = FindOption(flag.name);
-    if (!option) {
+    const auto* of_level = std::ranges::find(level_files::kFlagTable, NameKey(flag.name),
+                                             [](const auto& info) { return NameKey(info.name); });
+    if (of_level != level_files::kFlagTable.end()) {
+      options.level_flags.*of_level->member = flag.value.value_or("");
+    } else if (!option) {
       options.request_flags.push_back(flag);
     } else if (option->value_form) {
       if (flag.value.value_or("").empty()) {
@@ -55,6 +60,7 @@ absl::StatusOr<Options> ParseOptions(std::span<const std::string> words) {
 
 absl::Status NoSuchFlag(const std::string& name, std::vector<std::string> field_flags) {
   for (const OptionInfo& option : kOptionTable) field_flags.emplace_back(option.name);
+  for (const auto& flag : level_files::kFlagTable) field_flags.emplace_back(flag.name);
   return BadOption(name, "no such flag" + Suggestion(name, field_flags, "--"));
 }
 
@@ -79,6 +85,7 @@ absl::StatusOr<std::optional<ClientOptions>> ServerOptions(const Options& option
                      absl::StrCat("is \"", wait, "\"; give a time, such as 500ms or 2s"));
   }
   client.timeout = absl::ToChronoMilliseconds(timeout);
+  if (options.timeout) client.level_timeout = client.timeout;
 
   if (const char* token = std::getenv("DEADEYE_TOKEN")) client.token = token;
   client.watch_health = false;  // For one call it would only cost a round trip.

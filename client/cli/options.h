@@ -10,6 +10,7 @@
 #include "absl/status/statusor.h"
 #include "client/cli/arguments.h"
 #include "deadeye/client/cpp/options.h"
+#include "server/level_files/level_file.h"
 
 namespace deadeye::cli {
 
@@ -18,6 +19,8 @@ struct Options {
 
   Value json, help, version;
   Value server, timeout, token_file, tls, tls_ca, tls_cert, tls_key, tls_server_name;
+  Value level;
+  level_files::Flags level_flags;
 
   std::vector<std::string> operands;
   std::vector<Flag> request_flags;  // Every other flag.
@@ -46,6 +49,8 @@ inline constexpr auto kOptionTable = std::to_array<OptionInfo>({
     {"tls_key", "FILE", "Its private key.", &Options::tls_key, true},
     {"tls_server_name", "NAME", "The name in the server's certificate. Unset: the address's host.",
      &Options::tls_server_name, true},
+    {"level", "FILE", "A glTF, GLB, OBJ, PNG or RAW level for the request's world.",
+     &Options::level},
     {"version", nullptr, "Print the version.", &Options::version},
     {"help", nullptr, "Print this. After a command, print its flags.", &Options::help},
 });

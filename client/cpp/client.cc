@@ -8,6 +8,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "client/cpp/connection.h"
+#include "client/cpp/level_keeper.h"
 
 namespace deadeye {
 namespace {
@@ -22,9 +23,12 @@ absl::Status Validate(const ClientOptions& options) {
   if (options.address.empty()) {
     return absl::InvalidArgumentError("address: is empty; give HOST:PORT or unix:PATH");
   }
-  if (options.timeout <= milliseconds(0) || options.timeout > kLongestWait) {
-    return absl::InvalidArgumentError(
-        absl::StrCat("timeout: is ", options.timeout.count(), " ms; must be from 1 ms to a day"));
+  for (const auto& [name, time] :
+       {std::pair{"timeout", options.timeout}, {"level_timeout", options.level_timeout}}) {
+    if (time <= milliseconds(0) || time > kLongestWait) {
+      return absl::InvalidArgumentError(
+          absl::StrCat(name, ": is ", time.count(), " ms; must be from 1 ms to a day"));
+    }
   }
   if (options.max_attempts < 1 || options.max_attempts > kMostAttempts) {
     return absl::InvalidArgumentError(absl::StrCat("max_attempts: is ", options.max_attempts,
@@ -73,6 +77,25 @@ absl::StatusOr<Client> Client::Create(const ClientOptions& options) {
 }
 
 TickStream Client::OpenStream(const StreamOptions& options) const { return {connection_, options}; }
+
+PendingCall<v1::PutLevelResponse> Client::StartPutLevel(v1::PutLevelRequest request,
+                                                        const CallOptions& options) const {
+  const auto promise = std::make_shared<std::promise<absl::StatusOr<std::string>>>();
+  internal::StartedCall call{promise->get_future(), connection_};
+  const milliseconds timeout =
+      Timeout(*connection_, {options.timeout.value_or(connection_->options().level_timeout)});
+  connection_->Post([&levels = connection_->levels(), promise, timeout,
+                     level = internal::SplitLevel(std::move(request))]() mutable {
+    levels.Put(std::move(level), timeout, [promise](absl::StatusOr<std::string> response) {
+      promise->set_value(std::move(response));
+    });
+  });
+  return PendingCall<v1::PutLevelResponse>(std::move(call));
+}
+
+void Client::ForgetLevel(const std::string& level_id) const {
+  connection_->levels().Forget(level_id);
+}
 
 absl::Status Client::CheckHealth(const CallOptions& options) const {
   // HealthCheckResponse{status: SERVING}. A generated copy of that proto would clash with a game's.

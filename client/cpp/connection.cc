@@ -1,11 +1,14 @@
 #include "client/cpp/connection.h"
 
 #include <deque>
+#include <future>
+#include <mutex>
 #include <utility>
 #include <vector>
 
 #include "absl/strings/substitute.h"
 #include "client/cpp/event_loop.h"
+#include "client/cpp/level_keeper.h"
 #include "grpcpp/create_channel.h"
 #include "grpcpp/generic/generic_stub.h"
 #include "grpcpp/security/credentials.h"
@@ -67,6 +70,18 @@ std::shared_ptr<grpc::Channel> CreateChannel(const ClientOptions& options) {
   return grpc::CreateCustomChannel(options.address, credentials, arguments);
 }
 
+// For one of the servers behind the client's address, whose certificate is still for that name.
+ClientOptions OptionsFor(const std::string& peer, ClientOptions options) {
+  const std::string address = std::exchange(options.address, peer);
+  const bool named = !address.starts_with("ipv4:") && !address.starts_with("ipv6:") &&
+                     !address.starts_with("unix");
+  if (options.tls && options.tls->server_name.empty() && named) {
+    options.tls->server_name = address.substr(address.find_last_of('/') + 1);
+  }
+  options.watch_health = false;
+  return options;
+}
+
 absl::Status ToStatus(const grpc::Status& status) {
   return {static_cast<absl::StatusCode>(status.error_code()), status.error_message()};
 }
@@ -99,6 +114,19 @@ struct UnaryCall {
   grpc::Status status;
 };
 
+// A call from Start, through all its attempts.
+struct StartedUnary {
+  std::string path;
+  grpc::ByteBuffer request;
+  milliseconds timeout;
+  Connection::OnResponse done;
+  Recovery recovery;
+
+  std::mutex mutex;
+  std::shared_ptr<UnaryCall> attempt;  // Guarded by `mutex`, as is `cancelled`.
+  bool cancelled = false;
+};
+
 // Each operation in flight keeps the stream alive.
 class GrpcStream final : public ByteStream, public std::enable_shared_from_this<GrpcStream> {
  public:
@@ -116,7 +144,13 @@ class GrpcStream final : public ByteStream, public std::enable_shared_from_this<
     WriteNext();
   }
 
+  void EndWrites() override {
+    ends_ = true;
+    WriteNext();
+  }
+
   void Cancel() override { context_.TryCancel(); }
+  std::string peer() const override { return context_.peer(); }
 
  private:
   void* Then(void (GrpcStream::*step)(bool)) {
@@ -130,8 +164,12 @@ class GrpcStream final : public ByteStream, public std::enable_shared_from_this<
   }
 
   void WriteNext() {
-    if (!can_write_ || finishing_ || outbox_.empty()) return;
+    if (!can_write_ || finishing_ || (outbox_.empty() && !ends_)) return;
     can_write_ = false;
+    if (outbox_.empty()) {
+      ends_ = false;
+      return call_->WritesDone(Then(&GrpcStream::OnWritten));
+    }
     call_->Write(outbox_.front(), Then(&GrpcStream::OnWritten));
     outbox_.pop_front();
   }
@@ -163,6 +201,7 @@ class GrpcStream final : public ByteStream, public std::enable_shared_from_this<
   grpc::ByteBuffer incoming_;
   grpc::Status status_;
   bool can_write_ = false;
+  bool ends_ = false;
   bool finishing_ = false;
 };
 
@@ -171,37 +210,72 @@ class GrpcConnection final : public Connection {
   explicit GrpcConnection(const ClientOptions& options)
       : options_(options), stub_(CreateChannel(options)) {}
 
+  ~GrpcConnection() override {
+    loop_.Post([this] { levels_.Close(); });
+  }
+
   const ClientOptions& options() const override { return options_; }
+  LevelKeeper& levels() override { return levels_; }
 
   // A queue of the caller's own saves the hop to the loop's thread and back.
   absl::StatusOr<std::string> Call(const std::string& path, std::string_view request,
                                    milliseconds timeout) override {
-    grpc::CompletionQueue queue;
-    UnaryCall call;
-    Begin(call, path, request, timeout, &queue, &call);
-    void* tag = nullptr;
-    bool ok = false;
-    queue.Next(&tag, &ok);
-    return call.Result();
+    const grpc::ByteBuffer buffer = ToBuffer(request);
+    for (Recovery recovery;;) {
+      grpc::CompletionQueue queue;
+      UnaryCall call;
+      recovery.sent = std::chrono::steady_clock::now();
+      Begin(call, path, buffer, timeout, &queue, &call);
+      void* tag = nullptr;
+      bool ok = false;
+      queue.Next(&tag, &ok);
+      absl::StatusOr<std::string> result = call.Result();
+      const std::string level = levels_.Missing(result);
+      if (level.empty()) return result;
+
+      const auto restored = std::make_shared<std::promise<absl::Status>>();
+      std::future<absl::Status> wait = restored->get_future();
+      loop_.Post([&, restored] {
+        levels_.Restore(level, call.context.peer(), recovery,
+                        [restored](const absl::Status& status) { restored->set_value(status); });
+      });
+      if (absl::Status status = wait.get(); !status.ok()) return status;
+    }
   }
 
   std::function<void()> Start(const std::string& path, std::string_view request,
                               milliseconds timeout, OnResponse on_response) override {
-    const auto call = std::make_shared<UnaryCall>();
-    void* tag = loop_.Tag([call, done = std::move(on_response)](bool) { done(call->Result()); });
-    Begin(*call, path, request, timeout, loop_.queue(), tag);
+    const auto call = std::make_shared<StartedUnary>();
+    call->path = path;
+    call->request = ToBuffer(request);
+    call->timeout = timeout;
+    call->done = std::move(on_response);
+    Attempt(call);
     return [weak = std::weak_ptr(call)] {
-      if (const auto live = weak.lock()) live->context.TryCancel();
+      if (const auto live = weak.lock()) {
+        const std::scoped_lock lock(live->mutex);
+        live->cancelled = true;
+        live->attempt->context.TryCancel();
+      }
     };
   }
 
   void Post(std::function<void()> task) override { loop_.Post(std::move(task)); }
 
-  std::shared_ptr<ByteStream> OpenStream(const std::string& path,
-                                         ByteStream::Handlers handlers) override {
+  std::shared_ptr<ByteStream> OpenStream(const std::string& path, ByteStream::Handlers handlers,
+                                         const ByteStream::Route& route) override {
     auto stream = std::make_shared<GrpcStream>(loop_, std::move(handlers));
     Authorize(stream->context());
-    stream->Start(stub_, path);
+    if (route.timeout) {
+      stream->context().set_deadline(std::chrono::system_clock::now() + *route.timeout);
+    }
+    if (route.peer.empty()) {
+      stream->Start(stub_, path);
+    } else {
+      // The call keeps the channel open.
+      grpc::GenericStub direct(CreateChannel(OptionsFor(route.peer, options_)));
+      stream->Start(direct, path);
+    }
     return stream;
   }
 
@@ -210,17 +284,35 @@ class GrpcConnection final : public Connection {
     if (!options_.token.empty()) context.AddMetadata("authorization", "Bearer " + options_.token);
   }
 
-  void Begin(UnaryCall& call, const std::string& path, std::string_view request,
+  void Attempt(const std::shared_ptr<StartedUnary>& call) {
+    const std::scoped_lock lock(call->mutex);
+    if (call->cancelled) return;
+    call->attempt = std::make_shared<UnaryCall>();
+    call->recovery.sent = std::chrono::steady_clock::now();
+    void* tag = loop_.Tag([this, call, attempt = call->attempt](bool) {
+      absl::StatusOr<std::string> result = attempt->Result();
+      const std::string level = levels_.Missing(result);
+      if (level.empty()) return call->done(std::move(result));
+      levels_.Restore(level, attempt->context.peer(), call->recovery,
+                      [this, call](const absl::Status& status) {
+                        status.ok() ? Attempt(call) : call->done(status);
+                      });
+    });
+    Begin(*call->attempt, call->path, call->request, call->timeout, loop_.queue(), tag);
+  }
+
+  void Begin(UnaryCall& call, const std::string& path, const grpc::ByteBuffer& request,
              milliseconds timeout, grpc::CompletionQueue* queue, void* tag) {
     Authorize(call.context);
     call.context.set_deadline(std::chrono::system_clock::now() + timeout);
-    call.reader = stub_.PrepareUnaryCall(&call.context, path, ToBuffer(request), queue);
+    call.reader = stub_.PrepareUnaryCall(&call.context, path, request, queue);
     call.reader->StartCall();
     call.reader->Finish(&call.response, &call.status, tag);
   }
 
   const ClientOptions options_;
   grpc::GenericStub stub_;
+  LevelKeeper levels_{*this};
   EventLoop loop_;  // Last, so that its handlers end before the rest is destroyed.
 };
 

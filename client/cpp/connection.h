@@ -4,6 +4,7 @@
 #include <chrono>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -12,6 +13,8 @@
 #include "deadeye/client/cpp/options.h"
 
 namespace deadeye::internal {
+
+class LevelKeeper;
 
 inline std::string MethodPath(std::string_view rpc) {
   return "/deadeye.v1.AimService/" + std::string(rpc);
@@ -25,9 +28,16 @@ class ByteStream {
     std::function<void(absl::Status)> on_end;  // Called once, and last.
   };
 
+  struct Route {
+    std::string peer;  // As `peer()` gave it. Empty: whichever server's turn it is.
+    std::optional<std::chrono::milliseconds> timeout;
+  };
+
   virtual ~ByteStream() = default;
   virtual void Write(std::string_view message) = 0;  // Queues it.
+  virtual void EndWrites() = 0;                      // After those that are queued.
   virtual void Cancel() = 0;
+  virtual std::string peer() const = 0;  // The address of the server that has answered.
 };
 
 // A channel, and a thread on which every task and handler runs. The destructor waits for calls and
@@ -41,7 +51,9 @@ class Connection {
   virtual ~Connection() = default;
 
   virtual const ClientOptions& options() const = 0;
+  virtual LevelKeeper& levels() = 0;
 
+  // This and Start ask again once they have put a level that the server lacked.
   virtual absl::StatusOr<std::string> Call(const std::string& path, std::string_view request,
                                            std::chrono::milliseconds timeout) = 0;
 
@@ -55,7 +67,8 @@ class Connection {
 
   // On the connection's thread only.
   virtual std::shared_ptr<ByteStream> OpenStream(const std::string& path,
-                                                 ByteStream::Handlers handlers) = 0;
+                                                 ByteStream::Handlers handlers,
+                                                 const ByteStream::Route& route) = 0;
 };
 
 }  // namespace deadeye::internal

@@ -9,6 +9,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "client/cpp/connection.h"
+#include "client/cpp/level_keeper.h"
 #include "deadeye/client/cpp/rpc.h"
 
 namespace deadeye {
@@ -29,6 +30,7 @@ struct Tick {
   std::string message;
   Clock::time_point deadline;
   int attempts = 0;
+  internal::Recovery recovery;
   std::promise<Reply> reply;
 };
 
@@ -48,17 +50,22 @@ class Courier : public std::enable_shared_from_this<Courier> {
   explicit Courier(internal::Connection& connection) : connection_(connection) {}
 
   void Deliver(const std::shared_ptr<Tick>& tick) {
-    if (Clock::now() >= tick->deadline) return tick->reply.set_value(TimedOut());
+    tick->recovery.sent = Clock::now();
+    if (closed_ || tick->recovery.sent >= tick->deadline) return tick->reply.set_value(TimedOut());
     if (!stream_) Open();
     if (Stalled()) stream_->Cancel();
     if (tick->world != sent_world_) {
       sent_world_ = tick->world;
-      Write(*sent_world_, nullptr);
+      // A tick from before the first world may be sent again after it.
+      v1::StreamBatchesRequest no_world;
+      no_world.mutable_world();
+      Write(sent_world_ ? *sent_world_ : no_world.SerializeAsString(), nullptr);
     }
     Write(tick->message, tick);
   }
 
   void Close() {
+    closed_ = true;
     unanswered_.clear();
     if (stream_) stream_->Cancel();
   }
@@ -73,8 +80,9 @@ class Courier : public std::enable_shared_from_this<Courier> {
     const auto self = shared_from_this();
     stream_ = connection_.OpenStream(
         internal::MethodPath("StreamBatches"),
-        {.on_message = [self](std::string bytes) { self->OnReply(ParseReply(std::move(bytes))); },
-         .on_end = [self](const absl::Status& status) { self->OnEnd(status); }});
+        {.on_message = [self](std::string bytes) { self->OnReply(std::move(bytes)); },
+         .on_end = [self](const absl::Status& status) { self->OnEnd(status); }},
+        {});
     sent_world_ = nullptr;
     world_status_ = absl::OkStatus();
   }
@@ -89,18 +97,32 @@ class Courier : public std::enable_shared_from_this<Courier> {
     stream_->Write(message);
   }
 
-  void OnReply(Reply reply) {
+  void OnReply(std::string bytes) {
     if (unanswered_.empty()) return;
     const std::shared_ptr<Tick> tick = std::move(unanswered_.front().tick);
     unanswered_.pop_front();
+    const internal::LevelKeeper& levels = connection_.levels();
+    const std::string missing = world_status_.ok() ? levels.Missing(std::string_view(bytes))
+                                                   : levels.Missing(world_status_);
+    if (tick && !missing.empty()) return Restore(missing, tick);
+    Reply reply = ParseReply(std::move(bytes));
     if (tick) {
       // After a refused world the server answers in the one before, where a hit means nothing.
       tick->reply.set_value(world_status_.ok() ? std::move(reply) : Reply(world_status_));
       return;
     }
     world_status_ = reply.status();
-    // A busy server may take the same world next time.
-    if (absl::IsUnavailable(world_status_)) sent_world_ = nullptr;
+    // A busy server may take the same world next time, as may one that is given its level.
+    if (absl::IsUnavailable(world_status_) || absl::IsNotFound(world_status_))
+      sent_world_ = nullptr;
+  }
+
+  void Restore(const std::string& level, const std::shared_ptr<Tick>& tick) {
+    connection_.levels().Restore(level, stream_->peer(), tick->recovery,
+                                 [self = shared_from_this(), tick](const absl::Status& status) {
+                                   status.ok() ? self->Deliver(tick)
+                                               : tick->reply.set_value(status);
+                                 });
   }
 
   void OnEnd(absl::Status status) {
@@ -128,6 +150,7 @@ class Courier : public std::enable_shared_from_this<Courier> {
   std::deque<Sent> unanswered_;  // The server replies in this order.
   WorldMessage sent_world_;      // The last one on this stream.
   absl::Status world_status_;    // Of the last one that was answered.
+  bool closed_ = false;
 };
 
 }  // namespace

@@ -11,6 +11,12 @@
 namespace deadeye::api {
 namespace {
 
+std::string NameOf(Reader::Limit limit) {
+  return std::string(std::ranges::find(kLimitTable, limit, &LimitInfo::member)->name);
+}
+
+}  // namespace
+
 bool IsUtf8(std::string_view text) {
   struct {
     void Put(char /*unused*/) {}
@@ -21,12 +27,6 @@ bool IsUtf8(std::string_view text) {
   }
   return true;
 }
-
-std::string NameOf(Reader::Limit limit) {
-  return std::string(std::ranges::find(kLimitTable, limit, &LimitInfo::member)->name);
-}
-
-}  // namespace
 
 bool Reader::Read(std::string& to) {
   if (!ExpectText() || !Take(item_.bytes.size())) return false;

@@ -23,6 +23,8 @@ namespace deadeye::api {
 
 class Reader;
 
+bool IsUtf8(std::string_view text);
+
 // requests.cc defines this for each struct.
 template <typename T>
 const Bindings<bool(Reader&, T&)>& ReadersOf();

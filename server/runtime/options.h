@@ -39,6 +39,9 @@ struct Options {
   absl::Duration shutdown_grace = absl::Seconds(8);
 
   api::Limits limits;
+
+  std::string level_dir, level_up, level_forward;
+  std::string level_axes, level_scale, level_origin, level_cell_size, level_height, level_columns;
 };
 
 }  // namespace deadeye::server

@@ -78,6 +78,7 @@ void Server::Start() {
     const std::string log = scratch_.Read("log");
     if (const size_t at = log.find(announcement); at != std::string::npos && log.ends_with('\n')) {
       std::istringstream(log.substr(at + announcement.size())) >> address_;
+      command_.push_back("--listen=" + address_);  // A restart keeps its port.
       return;
     }
     std::this_thread::sleep_for(std::chrono::milliseconds(10));

@@ -45,6 +45,19 @@ class Client {
         StartSerialized(internal::UnaryRpc<Request>::kName, request.SerializeAsString(), options));
   }
 
+  // Stores a level of any size, or patches one, and remembers it. When a server then says that it
+  // lacks the level, as a new or restarted replica does, the client puts it there and asks again.
+  // The timeout is `level_timeout` unless `options` gives one.
+  absl::StatusOr<v1::PutLevelResponse> PutLevel(v1::PutLevelRequest request,
+                                                const CallOptions& options = {}) const {
+    return StartPutLevel(std::move(request), options).Wait();
+  }
+  // As PutLevel, but does not wait. Destroying the result does not stop it.
+  PendingCall<v1::PutLevelResponse> StartPutLevel(v1::PutLevelRequest request,
+                                                  const CallOptions& options = {}) const;
+  // Frees the client's copy of a level, once no level that was put on top of it is remembered.
+  void ForgetLevel(const std::string& level_id) const;
+
   TickStream OpenStream(const StreamOptions& options = {}) const;
 
   // OK if a server answers that it is serving.

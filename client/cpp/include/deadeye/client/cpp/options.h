@@ -28,6 +28,9 @@ struct ClientOptions {
   std::string token;              // A bearer token. Empty: none.
   // Watch each server's health, and leave out one that is shutting down.
   bool watch_health = true;
+  // For putting a level; up to a day. A call that waits for one to be put again then has its own
+  // timeout anew.
+  std::chrono::milliseconds level_timeout = std::chrono::minutes(2);
 };
 
 struct CallOptions {

@@ -24,7 +24,8 @@ struct TickResult {
 //
 // Each tick that Send accepts gets exactly one result, in order, within the client's timeout. It is
 // answered in the last world that was set before it, or fails: never in an older one. When the
-// connection breaks, the stream opens another and sends its world and unanswered ticks again.
+// connection breaks, the stream opens another and sends its world and unanswered ticks again. So it
+// does once it has put a level that the server lacked.
 //
 // Use it from one thread at a time. Destroying it drops the pending ticks.
 class TickStream {
