@@ -1,6 +1,6 @@
 option(DEADEYE_THREAD_SANITIZER "Build the server's own code with ThreadSanitizer" OFF)
 if(DEADEYE_THREAD_SANITIZER)
-  add_compile_options(-fsanitize=thread -O1 -g1)
+  add_compile_options(-fsanitize=thread -O1 -g1 $<$<CXX_COMPILER_ID:GNU>:-Wno-tsan>)
   add_link_options(-fsanitize=thread)
 endif()
 
