@@ -26,8 +26,11 @@ void AddPaths(const Descriptor& message, FieldPath& path, std::vector<FieldPath>
 }
 
 std::vector<std::string> Names(const FieldPath& path) {
+  // Their last part was another field's short name before they came, and still is.
+  const std::string whole = PathName(path);
+  const bool needs_parent = whole == "shooter.acceleration" || whole == "trigger.aim_direction";
   std::vector<std::string> names;
-  for (auto first = path.begin(); first != path.end(); ++first) {
+  for (auto first = path.begin(); first != path.end() - (needs_parent ? 1 : 0); ++first) {
     const std::string name = absl::StrReplaceAll(PathName({first, path.end()}), {{".", "_"}});
     names.push_back(name);
     names.emplace_back(name == "target_position" ? "target" : absl::StripSuffix(name, "_degrees"));

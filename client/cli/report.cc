@@ -94,6 +94,8 @@ Table::Row ShotRow(const std::string& label, const v1::Solution& shot, const v1:
       {"angle", If(flat, Degrees(shot.angle_degrees()))},
       {"yaw", If(!flat, Degrees(shot.yaw_degrees()))},
       {"pitch", Degrees(shot.pitch_degrees())},
+      {"mount yaw", If(shot.has_mount_yaw_degrees(), Degrees(shot.mount_yaw_degrees()))},
+      {"mount pitch", If(shot.has_mount_pitch_degrees(), Degrees(shot.mount_pitch_degrees()))},
       {"flight time", Number(shot.flight_time())},
       {"impact", Vector(shot.impact_position())},
       {"launch time", If(shot.launch_time() != 0, Number(shot.launch_time()))},
@@ -159,7 +161,14 @@ Report Describe(const v1::ComputeFiringSolutionResponse& response) {
 Report Describe(const v1::ComputeInterceptResponse& response) {
   const std::string advice =
       If(response.has_advice(), AdviceText(response.advice(), response.physics()));
-  return Finish(response, ShotsText(response) + advice, Judge(response.outcome()));
+  Table windows;
+  for (const v1::FiringWindow& window : response.firing_windows()) {
+    windows.Add({{"opens", Number(window.opens())},
+                 {"best", Number(window.best().launch_time())},
+                 {"closes", Number(window.closes())}});
+  }
+  return Finish(response, ShotsText(response) + Section("firing windows", windows) + advice,
+                Judge(response.outcome()));
 }
 
 Report Describe(const v1::ComputeRangeResponse& response) {

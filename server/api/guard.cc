@@ -40,6 +40,16 @@ class Census {
       return target_bytes_ / kShotBytes <= limits_.max_volley_shots ||
              Refuse(limits_.max_volley_shots, "shots (max_volley_shots)");
     }
+    if (&field == path_indices_) {
+      // The last byte of each number has no top bit.
+      const auto ends_number = [](char byte) {
+        return (static_cast<unsigned char>(byte) & 0x80U) == 0;
+      };
+      path_rows_ +=
+          item.type == WireType::kVarint ? 1 : std::ranges::count_if(item.bytes, ends_number);
+      return path_rows_ <= limits_.max_volley_shots ||
+             Refuse(limits_.max_volley_shots, "shots (max_volley_shots)");
+    }
     if (item.type != WireType::kBytes || WireTypeOf(field) != WireType::kBytes) return true;
     if (++messages_ > limits_.max_request_messages) {
       return Refuse(limits_.max_request_messages, "messages and strings (max_request_messages)");
@@ -55,6 +65,9 @@ class Census {
   const Limits& limits_;
   const FieldDescriptor* targets_ =
       &FieldNamed(RequestType(Rpc::kComputeVolley), "target_positions");
+  const FieldDescriptor* path_indices_ =
+      &FieldNamed(RequestType(Rpc::kComputeVolley), "path_indices");
+  int64_t path_rows_ = 0;
   int64_t messages_ = 0;
   int64_t target_bytes_ = 0;
   std::string path_;
@@ -88,7 +101,7 @@ absl::Status CheckTotals(Rpc rpc, std::string_view wire, const Limits& limits) {
   if (absl::Status size = CheckRequestSize(wire.size(), limits); !size.ok()) return size;
   // Most requests are too short to pass either limit.
   if (std::ssize(wire) / kLeastMessageBytes <= limits.max_request_messages &&
-      std::ssize(wire) / kShotBytes <= limits.max_volley_shots) {
+      std::ssize(wire) <= limits.max_volley_shots) {
     return absl::OkStatus();
   }
   Census census(limits);

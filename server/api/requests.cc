@@ -78,10 +78,12 @@ MESSAGE(Polygon, Polygon, FIELD(outline), FIELD(holes))
 MESSAGE(StepRule, StepRule,
         FIELD(velocity_from_velocity), FIELD(velocity_from_gravity),
         FIELD(position_from_velocity), FIELD(position_from_gravity))
+MESSAGE(AirLayer, AirLayer, FIELD(height), FIELD(density))
 MESSAGE(WorldRequest, World,
         FIELD(gravity), FIELD(up), FIELD(forward), FIELD(wind), FIELD(engine), FIELD(time_step),
         FIELD(substeps), LIST(obstacles, max_obstacles), FIELD(view), FIELD(speed_cap),
-        FIELD(step_rule), FIELD(first_step_rule), FIELD(level_id), LIST(ignore, max_obstacles))
+        FIELD(step_rule), FIELD(first_step_rule), FIELD(level_id), LIST(ignore, max_obstacles),
+        LIST(air_layers, max_waypoints))
 
 MESSAGE(LateralLaunch, LateralLaunch,
         FIELD(speed),
@@ -93,17 +95,19 @@ MESSAGE(HeightRule, HeightRule, FIELD(full_height_distance), FIELD(above_higher_
 MESSAGE(Bounce, Bounce,
         FIELD(restitution), FIELD(friction), FIELD(rolling_resistance), FIELD(fuse_time),
         FIELD(inertia_factor))
+MESSAGE(Phase, Phase, FIELD(duration), FIELD(thrust), FIELD(along_velocity), FIELD(gravity_scale))
 MESSAGE(Projectile, Projectile,
         INTO(speed, Choose<FixedSpeed>(to.launch).speed),
         INTO(lateral, Choose<LateralLaunch>(to.launch)),
         INTO(flight_time, Choose<FixedFlightTime>(to.launch).flight_time),
         INTO(pitch_degrees, Choose<FixedPitch>(to.launch).pitch_degrees),
         INTO(apex_height, Choose<FixedApex>(to.launch).apex_height),
+        INTO(impact_pitch_degrees, Choose<FixedImpactPitch>(to.launch).pitch_degrees),
         INTO(least_speed, Choose<LeastSpeed>(to.launch)),
         INTO(speed_range, Choose<SpeedRange>(to.launch)),
         FIELD(linear_damping), FIELD(quadratic_drag), FIELD(gravity_scale), FIELD(radius),
         FIELD(max_flight_time), FIELD(acceleration), FIELD(height_rule), FIELD(spin), FIELD(magnus),
-        FIELD(whole_ticks), FIELD(bounce))
+        FIELD(whole_ticks), FIELD(bounce), LIST(phases, max_waypoints), FIELD(top_speed))
 
 MESSAGE(HandOffset, HandOffset, FIELD(forward), FIELD(up), FIELD(side))
 MESSAGE(YawLimits, YawLimits, FIELD(center_degrees), FIELD(half_width_degrees))
@@ -112,7 +116,8 @@ MESSAGE(Shooter, Shooter,
         FIELD(position), FIELD(velocity), FIELD(velocity_inheritance), FIELD(launch_delay),
         FIELD(barrel_length), FIELD(min_pitch_degrees), FIELD(max_pitch_degrees), FIELD(max_speed),
         FIELD(facing), FIELD(hand_offset), FIELD(yaw_limits), FIELD(turret),
-        LIST(ignore, max_obstacles))
+        LIST(ignore, max_obstacles), FIELD(angular_velocity), FIELD(acceleration),
+        INTO(orientation, to.orientation ? *to.orientation : to.orientation.emplace(Quaternion{.w = 0})))
 
 MESSAGE(WaypointPath, Path, LIST(waypoints, max_waypoints), FIELD(speed))
 MESSAGE(TimedPosition, TimedPosition, FIELD(time), FIELD(position))
@@ -129,9 +134,10 @@ MESSAGE(Dodge, Dodge, FIELD(acceleration), FIELD(speed), FIELD(reaction_time))
 MESSAGE(AdviceOptions, AdviceOptions,
         FIELD(speed_tolerance), FIELD(turn_tolerance_degrees), FIELD(walkable_area),
         LIST(allies, max_obstacles), FIELD(dodge), FIELD(blast_radius))
+MESSAGE(Trigger, Trigger, FIELD(aim_direction), FIELD(max_wait))
 MESSAGE(VolleyOutputs, VolleyOutputs,
         FIELD(launch_positions), FIELD(launch_times), FIELD(aim_directions),
-        FIELD(impact_positions), FIELD(obstacle_indices))
+        FIELD(impact_positions), FIELD(obstacle_indices), FIELD(mount_angles))
 MESSAGE(TestShot, TestShot, FIELD(launch_velocity), FIELD(positions))
 
 MESSAGE(RangeRequest, ComputeRangeRequest,
@@ -142,18 +148,20 @@ MESSAGE(FiringSolutionRequest, ComputeFiringSolutionRequest,
         FIELD(target_radius), FIELD(method), FIELD(iteration), FIELD(scatter))
 MESSAGE(InterceptRequest, ComputeInterceptRequest,
         FIELD(world), REQUIRED(projectile), FIELD(shooter), REQUIRED(target), FIELD(method),
-        FIELD(iteration), FIELD(scatter), FIELD(advice))
+        FIELD(iteration), FIELD(scatter), FIELD(advice), FIELD(trigger))
 MESSAGE(VolleyRequest, ComputeVolleyRequest,
         FIELD(world), REQUIRED(projectile), FIELD(shooter), FIELD(arc), FIELD(scatter),
         FIELD(outputs), COLUMN(shooter_positions, 3), COLUMN(target_positions, 3),
         COLUMN(target_velocities, 3), COLUMN(target_accelerations, 3), COLUMN(speeds, 1),
         COLUMN(shooter_velocities, 3), COLUMN(shooter_facings, 3), COLUMN(shooter_aims, 3),
-        COLUMN(launch_delays, 1),
+        COLUMN(launch_delays, 1), COLUMN(shooter_orientations, 4),
+        COLUMN(shooter_angular_velocities, 3), LIST(paths, max_volley_shots),
+        INTEGERS(path_indices), COLUMN(path_distances, 1), COLUMN(path_speeds, 1),
         INTEGERS(row_ids), INTEGERS(shooter_obstacles), INTEGERS(target_obstacles))
 MESSAGE(TrajectoryRequest, ComputeTrajectoryRequest,
         FIELD(world), FIELD(projectile), FIELD(launch_position), FIELD(launch_velocity),
         FIELD(landing_height), LIST(times, max_trajectory_points), FIELD(interval),
-        LIST(ignore, max_obstacles))
+        LIST(ignore, max_obstacles), FIELD(aim_direction))
 MESSAGE(CalibrationRequest, CalibrateEngineRequest,
         FIELD(time_step), REQUIRED(gravity), FIELD(shots))
 MESSAGE(ServerInfoRequest, GetServerInfoRequest)
@@ -176,7 +184,8 @@ namespace {
 template <typename Request>
 absl::Status CheckRequired(const Request& request) {
   if constexpr (std::is_same_v<Request, VolleyRequest>) {
-    if (!request.has_projectile && request.speeds.empty() && !request.target_positions.empty()) {
+    if (!request.has_projectile && request.speeds.empty() &&
+        !(request.target_positions.empty() && request.path_indices.empty())) {
       return BadInput("projectile", "is missing; it is required unless there are speeds");
     }
   } else if constexpr (requires { request.has_projectile; }) {

@@ -44,9 +44,10 @@ struct VolleyRequest : VolleyQuery {
   // What the query refers to where it cannot refer to the message, which must outlive it.
   struct {
     std::string shooter_positions, target_positions, target_velocities, target_accelerations,
-        speeds, shooter_velocities, shooter_facings, shooter_aims, launch_delays;
+        speeds, shooter_velocities, shooter_facings, shooter_aims, launch_delays,
+        shooter_orientations, shooter_angular_velocities, path_distances, path_speeds;
     std::vector<uint64_t> row_ids;
-    std::vector<int32_t> shooter_obstacles, target_obstacles;
+    std::vector<int32_t> shooter_obstacles, target_obstacles, path_indices;
   } storage;
 };
 

@@ -30,7 +30,8 @@ MESSAGE(Solution, Solution,
         FIELD(pitch_degrees), FIELD(flight_time), FIELD(impact_position), FIELD(impact_velocity),
         FIELD(apex_height), FIELD(gravity), FIELD(miss_distance), FIELD(launch_time),
         FIELD(angle_degrees), FIELD(launch_speed), FIELD(speed_change), FIELD(iterations),
-        FIELD(ending))
+        FIELD(ending), FIELD(mount_yaw_degrees), FIELD(mount_pitch_degrees))
+MESSAGE(FiringWindow, FiringWindow, FIELD(opens), FIELD(closes), FIELD(best))
 MESSAGE(RejectedShot, RejectedShot, FIELD(solution), FIELD(reason), FIELD(contact))
 MESSAGE(ScatteredShot, ScatteredShot,
         FIELD(outcome), FIELD(solution), FIELD(aim_point), FIELD(target_distance))
@@ -44,7 +45,7 @@ MESSAGE(FiringSolutionResult, ComputeFiringSolutionResponse,
 MESSAGE(AimResult, ComputeInterceptResponse,
         FIELD(outcome), FIELD(solutions), FIELD(nearest), FIELD(required_speed),
         FIELD(rejected_shots), FIELD(scattered_shots), FIELD(physics), FIELD(warnings),
-        FIELD(advice))
+        FIELD(advice), FIELD(firing_windows))
 
 MESSAGE(Reach, Reach,
         FIELD(bearing_degrees), FIELD(least_reach), FIELD(greatest_reach), FIELD(nearest_point),
@@ -58,7 +59,7 @@ MESSAGE(VolleyResult, ComputeVolleyResponse,
         FIELD(launch_positions), FIELD(launch_times), FIELD(aim_directions),
         FIELD(impact_positions), FIELD(speed_changes), FIELD(target_distances),
         FIELD(end_positions), FIELD(row_errors), FIELD(physics), FIELD(warnings),
-        FIELD(obstacle_indices))
+        FIELD(obstacle_indices), FIELD(mount_angles))
 
 MESSAGE(TrajectoryPoint, TrajectoryPoint, FIELD(time), FIELD(position), FIELD(velocity))
 MESSAGE(TrajectoryResult, ComputeTrajectoryResponse,
@@ -72,7 +73,7 @@ MESSAGE(StepRule, StepRule,
 MESSAGE(World, World,
         FIELD(gravity), FIELD(engine), FIELD(time_step), FIELD(step_rule), FIELD(first_step_rule),
         UNSET(up), UNSET(forward), UNSET(wind), UNSET(substeps), UNSET(obstacles), UNSET(view),
-        UNSET(speed_cap), UNSET(level_id), UNSET(ignore))
+        UNSET(speed_cap), UNSET(level_id), UNSET(ignore), UNSET(air_layers))
 MESSAGE(PresetFit, PresetFit,
         FIELD(engine), FIELD(linear_damping), FIELD(substeps), FIELD(max_error))
 MESSAGE(CalibrationResponse, CalibrateEngineResponse,

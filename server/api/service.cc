@@ -58,9 +58,10 @@ size_t LeastResponseBytes(const VolleyQuery& query) {
   const VolleyOutputs& outputs = query.outputs;
   const size_t vectors = 1 + outputs.launch_positions + outputs.aim_directions +
                          outputs.impact_positions + query.projectile.bounce.has_value();
-  const size_t numbers =
-      1 + outputs.launch_times + query.projectile.whole_ticks + query.scatter.has_value();
-  return query.target_positions.size() / 3 * (1 + (3 * vectors + numbers) * sizeof(double));
+  const size_t numbers = 1 + outputs.launch_times + 2 * size_t{outputs.mount_angles} +
+                         query.projectile.whole_ticks + query.scatter.has_value();
+  return std::max(query.target_positions.size() / 3, query.path_indices.size()) *
+         (1 + (3 * vectors + numbers) * sizeof(double));
 }
 
 int64_t StepsToIndex(const World& world) {

@@ -5,7 +5,7 @@ find_package(benchmark CONFIG REQUIRED)
 find_package(Boost 1.79 CONFIG REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cc)
-add_executable(deadeye-bench ${sources} ../core/support/allocations.cc)
+add_executable(deadeye-bench ${sources} ../core/support/allocations.cc ../core/planted/plant.cc)
 deadeye_target(deadeye-bench)
 target_link_libraries(deadeye-bench PRIVATE deadeye::core benchmark::benchmark Boost::headers)
 target_compile_definitions(deadeye-bench PRIVATE DEADEYE_TEST_DATA="${PROJECT_SOURCE_DIR}/tests/data")

@@ -5,5 +5,6 @@ int main(int argc, char** argv) {
   deadeye::bench::AddDampedRows();
   deadeye::bench::AddDragRows();
   deadeye::bench::AddScalingRows();
+  deadeye::bench::AddGameRows();
   return deadeye::bench::RunTable(argc, argv);
 }

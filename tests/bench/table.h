@@ -27,5 +27,6 @@ void AddVacuumRows();
 void AddDampedRows();
 void AddDragRows();
 void AddScalingRows();
+void AddGameRows();
 
 }  // namespace deadeye::bench

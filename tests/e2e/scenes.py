@@ -46,12 +46,15 @@ LONG_TRAJECTORY = Method("ComputeTrajectory").encode(trajectory(32_000))
 
 # By their work: too much for a polling thread, and too much for the first pool of workers.
 MEDIUM_VOLLEY = volley(500, quadratic_drag=0.01)
-LONG_VOLLEY = volley(100, quadratic_drag=0.01, spin={"y": 30}, magnus=0.01)
+LONG_VOLLEY = {
+    **volley(100, quadratic_drag=0.01, spin={"y": 30}, magnus=0.01),
+    "world": {"engine": "ENGINE_BULLET", "time_step": 1e-4},
+}
 
 # Minutes of work, on a server that has NO_WORK_LIMIT.
 ENDLESS_VOLLEY = {
     **volley(4000, quadratic_drag=0.01),
-    "world": {"engine": "ENGINE_BULLET", "time_step": 1e-4},
+    "world": {"engine": "ENGINE_BULLET", "time_step": 5e-6},
 }
 ENDLESS_VOLLEY_BYTES = Method("ComputeVolley").encode(ENDLESS_VOLLEY)
 # As slow, but short enough to start in the light lane.

@@ -29,6 +29,9 @@ if(DEADEYE_FUZZERS)
   # With the sanitizers, -O1 takes minutes over the SIMD kernels.
   file(GLOB kernels "${PROJECT_SOURCE_DIR}/core/src/solve/kernel/*.cc")
   set_source_files_properties(${kernels} TARGET_DIRECTORY deadeye_core PROPERTIES COMPILE_OPTIONS -O0)
+  # The integrator is too slow to run at -O0, so it is built for one instruction set instead.
+  set_source_files_properties("${PROJECT_SOURCE_DIR}/core/src/flight/integrator.cc"
+    TARGET_DIRECTORY deadeye_core PROPERTIES COMPILE_DEFINITIONS HWY_COMPILE_ONLY_STATIC)
 else()
   set_target_properties(fuzz_checks PROPERTIES EXCLUDE_FROM_ALL ON)
 endif()

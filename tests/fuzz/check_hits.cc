@@ -109,9 +109,11 @@ Travel FlyRungeKutta(const FlightModel& model, Vec3 velocity, double time, int s
   return travel;
 }
 
-// Nothing where our own steps are too coarse to judge by.
+// Nothing where our own steps are too coarse to judge by. The planted shots cover phases, a top
+// speed and air layers.
 std::optional<Travel> Fly(const FlightModel& model, Vec3 velocity, double time) {
   if (!model.simulated()) return FlyLinear(model, velocity, time);
+  if (!model.uniform()) return std::nullopt;
   if (model.law.ticks()) {
     Require(time / model.law.time_step() < 1e6, "a hit takes more ticks than the budget has");
     return FlyTicks(model, velocity, time);
@@ -131,19 +133,22 @@ struct Claim {
 };
 
 void CheckHit(FlightModel model, const Claim& claim, const Shooter& shooter, const Course& course,
-              double radius) {
+              double radius, bool planar) {
   Require(claim.flight_time >= 0 && claim.launch_time >= 0, "a hit lies in the past");
   model.gravity = claim.gravity;
   const std::optional<Travel> travel = Fly(model, claim.velocity, claim.flight_time);
   if (!travel) return;
   const double time = claim.launch_time + claim.flight_time;
   double scale = travel->scale + Norm(claim.position) + Norm(shooter.position) +
-                 Norm(shooter.velocity) * time + shooter.barrel_length;
+                 (Norm(shooter.velocity) + Norm(shooter.acceleration) * time) * time +
+                 shooter.barrel_length;
   for (const Course::Leg& leg : course.legs()) {
     if (leg.start > time) break;
     scale += Norm(leg.position) + (Norm(leg.velocity) + Norm(leg.acceleration) * time) * time;
   }
-  const double miss = Distance(claim.position + travel->move, course.Position(time));
+  Vec3 gap = claim.position + travel->move - course.Position(time);
+  if (planar) gap.z = 0;  // The request may have had rounding noise there.
+  const double miss = Norm(gap);
   const double tolerance = model.simulated() ? kSimulatedTolerance : kClosedFormTolerance;
   Require(miss <= radius + tolerance * scale + kNoDistance,
           absl::StrFormat("the hit after %g misses by %g, at a scale of %g", claim.flight_time,
@@ -151,6 +156,10 @@ void CheckHit(FlightModel model, const Claim& claim, const Shooter& shooter, con
 }
 
 Vec3 FromProto(const v1::Vec3& v) { return {v.x(), v.y(), v.z()}; }
+
+bool Swerves(const Shooter& shooter) {
+  return !IsZero(shooter.acceleration) || !IsZero(shooter.angular_velocity);
+}
 
 Scene SceneOf(const std::optional<World>& world, const Scene& fallback) {
   return world ? Scene::Create(*world).value() : fallback;
@@ -163,16 +172,17 @@ void CheckShots(const Scene& shared, const Request& request, const Target& targe
   const bool hit = response.outcome() == v1::OUTCOME_HIT;
   Require(hit == (response.solutions_size() > 0), "the outcome disagrees with the solutions");
   const Course course(target, scene.frame());
-  const bool exact = request.method == Method::kExact;
+  bool exact = request.method == Method::kExact;
+  if constexpr (requires { request.trigger; }) exact = exact && !request.trigger;
   for (const v1::Solution& shot : response.solutions()) {
-    // An approximate method counts a touch, and says by how much it misses the centre.
+    // An approximate method or a trigger counts a touch, and says by how much it misses the centre.
     CheckHit(scene.data().ModelOf(request.projectile),
              {FromProto(shot.launch_position()), FromProto(shot.launch_velocity()),
               FromProto(shot.gravity()), shot.launch_time(), shot.flight_time()},
-             request.shooter, course, exact ? 0 : shot.miss_distance());
+             request.shooter, course, exact ? 0 : shot.miss_distance(), scene.data().planar());
 
     const auto* weapon = std::get_if<FixedSpeed>(&request.projectile.launch);
-    if (!exact || weapon == nullptr) continue;
+    if (!exact || weapon == nullptr || Swerves(request.shooter)) continue;
     const Vec3 inherited = request.shooter.velocity * request.shooter.velocity_inheritance;
     const double speed = Distance(FromProto(shot.launch_velocity()), inherited);
     const double scale = weapon->speed + speed + Norm(inherited);
@@ -194,12 +204,14 @@ void CheckAnswer(const Scene& shared, const api::InterceptRequest& request,
 void CheckAnswer(const Scene& shared, const api::VolleyRequest& request,
                  const v1::ComputeVolleyResponse& response) {
   const int rows = response.outcomes_size();
-  Require(std::ssize(request.target_positions) == 3L * rows &&
+  Require(std::max(std::ssize(request.target_positions), 3 * std::ssize(request.path_indices)) ==
+                  3L * rows &&
               response.launch_velocities_size() == 3 * rows && response.flight_times_size() == rows,
           "a volley's columns have the wrong lengths");
   Shooter shooter = request.shooter;
   const HandOffset& hand = shooter.hand_offset;
-  const bool moved = shooter.barrel_length > 0 || !IsZero({hand.forward, hand.up, hand.side});
+  const bool moved =
+      shooter.barrel_length > 0 || !IsZero({hand.forward, hand.up, hand.side}) || Swerves(shooter);
   // Not sent: the scattered point, and unless asked for, where and when the launch is.
   if (request.scatter || (moved && !request.outputs.launch_positions) ||
       (shooter.turret && !request.outputs.launch_times)) {
@@ -208,7 +220,8 @@ void CheckAnswer(const Scene& shared, const api::VolleyRequest& request,
   const Scene scene = SceneOf(request.world, shared);
   const FlightModel model = scene.data().ModelOf(request.projectile);
   for (int row = 0; row < rows; ++row) {
-    if (response.outcomes(row) != v1::OUTCOME_HIT) continue;
+    const bool on_path = !request.path_indices.empty() && request.path_indices[row] >= 0;
+    if (response.outcomes(row) != v1::OUTCOME_HIT || on_path) continue;
     const auto vector = [&](const auto& column, Vec3 fallback) {
       const int x = column.size() == 3 ? 0 : 3 * row;
       return column.empty() ? fallback : Vec3{column[x], column[x + 1], column[x + 2]};
@@ -227,7 +240,7 @@ void CheckAnswer(const Scene& shared, const api::VolleyRequest& request,
              shooter,
              Course(vector(request.target_positions, {}), vector(request.target_velocities, {}),
                     vector(request.target_accelerations, {})),
-             0);
+             0, scene.data().planar());
   }
 }
 

@@ -42,10 +42,10 @@ class ContactSearch {
     }
     if (sweep_.forgives) {
       const bool starts_free = plain && plain->knot.time > 0;
-      if (const auto buried = starts_free ? std::nullopt : Stand(from, /*arriving=*/false)) {
+      if (const auto buried = starts_free ? std::nullopt : FindFooting(from, /*arriving=*/false)) {
         return ContactAt(*buried);
       }
-      if (sweep_.arrives) Stand(to, /*arriving=*/true);
+      if (sweep_.arrives) FindFooting(to, /*arriving=*/true);
     }
     if (plain && start_.empty()) {
       if (end_.empty() || plain->knot.time < end_.clear.time) return ContactAt(*plain);
@@ -82,7 +82,7 @@ class ContactSearch {
   }
 
   // Finds the footing at one end. Returns what the ball is buried in there, if anything.
-  std::optional<Hit> Stand(const Knot& knot, bool arriving) {
+  std::optional<Hit> FindFooting(const Knot& knot, bool arriving) {
     const double skin = SkinAt(knot);
     const Touches touches = Near(knot.position, sweep_.radius + skin, knot.time);
     if (touches.empty()) return std::nullopt;

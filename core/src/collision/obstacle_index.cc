@@ -7,16 +7,10 @@
 
 #include "core/src/math/constants.h"
 #include "core/src/math/overloaded.h"
+#include "core/src/math/rotation.h"
 
 namespace deadeye {
 namespace {
-
-Vec3 Rotate(const Quaternion& rotation, Vec3 v) {
-  const Vec3 imaginary{rotation.x, rotation.y, rotation.z};
-  const double length = std::hypot(Norm(imaginary), rotation.w);
-  const Vec3 axis = imaginary / length;
-  return v + 2 * Cross(axis, Cross(axis, v) + v * (rotation.w / length));
-}
 
 // Takes the points of a mesh or a hull to local axes.
 class Placement {

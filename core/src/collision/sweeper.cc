@@ -96,10 +96,9 @@ std::optional<Sweeper::Hit> Sweeper::FirstHit(const Knot& from, const Knot& to, 
 
 bool Sweeper::HasEscaped(double time) {
   if (!flight_.model().simulated()) return false;
-  const State state = flight_.At(time);
   const auto stays_beyond = [&](Vec3 outward, double offset) {
     budget_.Spend();
-    return flight_.StaysBelow(state, -obstacles_.axes().ToWorld(outward), -offset - radius_);
+    return flight_.StaysBelow(time, -obstacles_.axes().ToWorld(outward), -offset - radius_);
   };
   for (const auto& [index, first] : obstacles_.layers()) {
     for (const int obstacle : index->planes()) {

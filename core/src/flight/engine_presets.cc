@@ -38,6 +38,13 @@ constexpr auto kPresets = std::to_array<EnginePreset>({
   {.engine = kUnrealProjectile,  .order = kVerlet,          .damping_form = kNone, .gravity = {0, 0, -980}},
   {.engine = kMinecraftArrow,    .order = kMoveDampGravity, .damping_form = kLostPerStep, .damping = 0.01, .time_step = 1, .gravity = {0, -0.05, 0}, .fixed = true},
   {.engine = kGodot4In2D,        .order = kDampGravityMove, .damping_form = kLinear, .damping = 0.1, .gravity = {0, 980, 0}},
+  {.engine = kGodot4Jolt,        .order = kDampGravityMove, .damping_form = kLinear, .damping = 0.1, .gravity = {0, -9.8, 0}, .speed_cap = 500},
+  {.engine = kUnrealChaos,       .order = kGravityDampMove, .damping_form = kLinear, .damping = 0.01, .gravity = {0, 0, -980}},
+  {.engine = kUnityDots,         .order = kGravityMoveDamp, .damping_form = kLinear},
+  {.engine = kAvian,             .order = kDampGravityMove, .damping_form = kReciprocal, .substeps = 6, .time_step = 1.0 / 64},
+  {.engine = kMinecraftThrown,   .order = kGravityDampMove, .damping_form = kLostPerStep, .damping = 0.01, .time_step = 1, .gravity = {0, -0.03, 0}, .fixed = true},
+  {.engine = kSource,            .order = kVerlet,          .damping_form = kNone, .time_step = 0.015, .gravity = {0, 0, -800}, .speed_cap = 3500},
+  {.engine = kQuake3,            .order = kVerlet,          .damping_form = kNone, .time_step = 0.05, .gravity = {0, 0, -800}},
 });
 // clang-format on
 

@@ -3,13 +3,13 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/src/flight/quintic.h"
 #include "core/src/math/search.h"
+#include "core/src/math/validator.h"
 
 namespace deadeye {
 namespace {
 
-// Charged for each stored node, so that the budget bounds memory as well as time.
-constexpr int kStepsPerNode = 6;
 // Of the steady acceleration: with less left over than this, the velocity is terminal. Adaptive
 // steps hover about it at their own tolerance, and ticks do not.
 constexpr double kSettledSteps = 1e-7;
@@ -17,100 +17,138 @@ constexpr double kSettledTicks = 1e-11;
 
 }  // namespace
 
-Flight::Flight(const FlightModel& model, State launch, Budget& budget)
+Flight::Flight(const FlightModel& model, State launch, Budget& budget, Accuracy accuracy)
     : model_(&model),
       launch_(launch),
       budget_(&budget),
       odd_first_tick_(model.law.ticks() && model.law.first_rule() != model.law.rule()) {
   if (!model.simulated()) return;
-  integrator_.emplace(model, std::array{launch.velocity});
-  nodes_.reserve(64);
-  nodes_.push_back({0, {{}, launch.velocity}, integrator_->accelerations()[0], 0});
+  bundle_ = {.accuracy = accuracy,
+             .origin_height = Dot(launch.position, model.up),
+             .velocities = FourVectors::All(launch.velocity)};
+  if (!model.phases.empty()) {
+    bundle_->aims = FourVectors::All(UnitOr(model.aim, UnitOr(launch.velocity, model.up)));
+  }
 }
 
 size_t Flight::StepAt(double time) {
-  while (nodes_.back().time <= time || nodes_.size() < 2) {
-    const Node last = nodes_.back();
-    if (settled_) {
-      const Node& before = nodes_[nodes_.size() - 2];
-      const Vec3 slope = model_->law.ticks() ? (last.state.position - before.state.position) /
-                                                   (last.time - before.time)
-                                             : last.state.velocity;
-      nodes_.push_back({2 * last.time,
-                        {last.state.position + slope * last.time, last.state.velocity},
-                        {},
-                        last.bend});
-      continue;
-    }
-    if (!budget_->Spend(kStepsPerNode) || !integrator_->Advance(4 * kMaxMagnitude, *budget_)) {
-      // Nothing later is claimed. Standing still keeps every answer finite.
-      budget_->Spend(budget_->exhausted() ? 0 : budget_->limits().steps_per_shot);
-      nodes_.push_back(
-          {2 * std::max(time, kMaxMagnitude), {last.state.position, {}}, {}, last.bend});
-      break;
-    }
-    Node node{integrator_->time(),
-              {integrator_->positions()[0], integrator_->velocities()[0]},
-              integrator_->accelerations()[0],
-              last.bend};
-    const double step = node.time - last.time;
-    if (!model_->law.ticks()) {
-      // A step is short enough that the acceleration inside it stays near that at its ends.
-      node.bend += 1.25 * step * std::max(Norm(last.acceleration), Norm(node.acceleration));
-    } else if (nodes_.size() > 1) {
-      const Vec3 move_before = last.state.position - nodes_[nodes_.size() - 2].state.position;
-      node.bend += Distance(node.state.position - last.state.position, move_before) / step;
-    }
-    settled_ =
-        nodes_.size() > 1 && IsTerminal(last.state.velocity) && IsTerminal(node.state.velocity);
-    if (settled_) node.acceleration = {};
-    nodes_.push_back(node);
+  while (nodes_.size() < 2 || nodes_.back().time <= time) Extend(time);
+  const auto holds = [&](size_t step) {
+    return step + 1 < nodes_.size() && nodes_[step].time <= time && time < nodes_[step + 1].time;
+  };
+  if (holds(last_step_)) return last_step_;
+  if (holds(last_step_ + 1)) return ++last_step_;
+  const auto after = std::ranges::upper_bound(nodes_.begin() + 1, nodes_.end(), std::max(time, 0.0),
+                                              {}, &FlightNode::time);
+  return last_step_ = after - nodes_.begin() - 1;
+}
+
+void Flight::Extend(double time) {
+  if (nodes_.empty()) {
+    const bool ticks = model_->law.ticks() && bundle_->accuracy == Accuracy::kExact;
+    nodes_.reserve(
+        16 + static_cast<size_t>(ticks ? std::clamp(time / model_->law.time_step(), 0.0, 1e3) : 0));
+    nodes_.push_back({.state = {{}, launch_.velocity}});
   }
-  const auto after =
-      std::ranges::upper_bound(nodes_.begin() + 1, nodes_.end(), time, {}, &Node::time);
-  return after - nodes_.begin() - 1;
+  const size_t known = nodes_.size();
+  const FlightNode last = nodes_.back();
+  if (settled_time_ < kNever) {
+    return nodes_.push_back({2 * last.time,
+                             {last.state.position + last_slope_ * last.time, last.state.velocity},
+                             {},
+                             true,
+                             last.bend});
+  }
+  if (!Record(*model_, time, *bundle_, nodes_, *budget_)) {
+    // Nothing later is claimed. Standing still keeps every answer finite.
+    budget_->Spend(budget_->exhausted() ? 0 : budget_->limits().steps_per_shot + 1);
+    nodes_.resize(known);
+    return nodes_.push_back(
+        {2 * std::max(time, kMaxMagnitude), {last.state.position, {}}, {}, true, last.bend});
+  }
+  for (size_t i = known; i < nodes_.size(); ++i) {
+    const FlightNode& from = nodes_[i - 1];
+    FlightNode& to = nodes_[i];
+    const double step = to.time - from.time;
+    const Vec3 slope =
+        to.ends_tick ? (to.state.position - from.state.position) * (1 / step) : to.state.velocity;
+    to.bend = from.bend;
+    if (!to.ends_tick && step > 0) {
+      // A step is short enough that the acceleration inside it stays near that at its ends.
+      to.bend += 1.25 * step * std::max(Norm(from.acceleration), Norm(to.acceleration));
+    } else if (from.time > 0) {
+      to.bend += Distance(slope, last_slope_);
+    }
+    last_slope_ = slope;
+  }
+  if (HasSettled()) settled_time_ = nodes_.back().time;
+}
+
+bool Flight::HasSettled() const {
+  const FlightNode& from = nodes_[nodes_.size() - 2];
+  const FlightNode& to = nodes_.back();
+  if (from.time <= model_->LastPhaseChange()) return false;
+  if (!model_->layers.empty()) {
+    const double height = bundle_->origin_height + Dot(to.state.position, model_->up);
+    const double climb = Dot(last_slope_, model_->up);
+    if (climb > 0 ? height < model_->layers.back().height
+                  : climb < 0 && height > model_->layers.front().height) {
+      return false;
+    }
+  }
+  const Phase phase = model_->PhaseAt(to.time);
+  const double pull = Norm(model_->SteadyIn(phase)) + std::abs(phase.thrust);
+  if (!to.ends_tick) {
+    return std::max(Norm(from.acceleration), Norm(to.acceleration)) <= kSettledSteps * pull;
+  }
+  return Distance(from.state.velocity, to.state.velocity) <=
+         kSettledTicks * model_->law.rule().velocity_from_gravity * pull;
 }
 
 State Flight::At(double time) {
-  if (!integrator_) {
+  if (!bundle_) {
     const FlightLaw::Terms terms = model_->law.At(time);
     const Vec3 steady = model_->steady();
     return {launch_.position + (launch_.velocity * terms.reach + steady * terms.drop),
             launch_.velocity * terms.keep + steady * terms.gain};
   }
   const size_t index = StepAt(time);
-  const Node& from = nodes_[index];
-  const Node& to = nodes_[index + 1];
-  const double h = to.time - from.time;
-  const double s = (time - from.time) / h;
-  if (model_->law.ticks()) {
-    return {launch_.position + Lerp(from.state.position, to.state.position, s),
-            Lerp(from.state.velocity, to.state.velocity, s)};
+  const FlightNode& from = nodes_[index];
+  const FlightNode& to = nodes_[index + 1];
+  const double share = (time - from.time) / (to.time - from.time);
+  if (to.ends_tick) {
+    return {launch_.position + Lerp(from.state.position, to.state.position, share),
+            Lerp(from.state.velocity, to.state.velocity, share)};
   }
-  // The quintic in s that matches position, velocity and acceleration at both ends.
-  const Vec3 c1 = from.state.velocity * h;
-  const Vec3 c2 = from.acceleration * (h * h / 2);
-  const Vec3 x = to.state.position - from.state.position - c1 - c2;
-  const Vec3 v = to.state.velocity * h - c1 - 2 * c2;
-  const Vec3 a = to.acceleration * (h * h / 2) - c2;
-  const Vec3 c3 = 10 * x - 4 * v + a;
-  const Vec3 c4 = 7 * v - 15 * x - 2 * a;
-  const Vec3 c5 = 6 * x - 3 * v + a;
-  return {
-      launch_.position + (from.state.position + s * (c1 + s * (c2 + s * (c3 + s * (c4 + s * c5))))),
-      (c1 + s * (2 * c2 + s * (3 * c3 + s * (4 * c4 + s * 5 * c5)))) / h};
+  const Quintic<Vec3> curve({from.state.position, from.state.velocity, from.acceleration},
+                            {to.state.position, to.state.velocity, to.acceleration},
+                            to.time - from.time);
+  return {launch_.position + curve.Position(share), curve.Velocity(share)};
+}
+
+Vec3 Flight::SlopeAt(double time, const State& state) {
+  if (!model_->law.ticks()) return state.velocity;
+  if (!bundle_) {
+    const FlightLaw::Terms terms = model_->law.At(time);
+    return launch_.velocity * terms.reach_rate + model_->steady() * terms.drop_rate;
+  }
+  const size_t index = StepAt(time);
+  const FlightNode& from = nodes_[index];
+  const FlightNode& to = nodes_[index + 1];
+  return to.ends_tick ? (to.state.position - from.state.position) / (to.time - from.time)
+                      : state.velocity;
 }
 
 double Flight::Bend(double time) {
   const size_t index = StepAt(time);
-  const Node& from = nodes_[index];
-  const Node& to = nodes_[index + 1];
-  if (model_->law.ticks()) return to.bend;
+  const FlightNode& from = nodes_[index];
+  const FlightNode& to = nodes_[index + 1];
+  if (to.ends_tick) return to.bend;
   return std::lerp(from.bend, to.bend, (time - from.time) / (to.time - from.time));
 }
 
 Knot Flight::KnotAt(double time) {
-  if (integrator_) return {time, At(time).position, {}, Bend(time)};
+  if (bundle_) return {time, At(time).position, {}, Bend(time)};
   const FlightLaw& law = model_->law;
   const Vec3 steady = model_->steady();
   const auto slope = [&](const FlightLaw::Terms& terms) {
@@ -129,7 +167,7 @@ Knot Flight::KnotAt(double time) {
 
 double Flight::NextTurn(Vec3 up, double from, double until) {
   const FlightLaw& law = model_->law;
-  if (!integrator_) {
+  if (!bundle_) {
     const double speed = Dot(launch_.velocity, up);
     const double gravity = -Dot(model_->steady(), up);
     for (const double turn :
@@ -138,40 +176,49 @@ double Flight::NextTurn(Vec3 up, double from, double until) {
     }
     return until;
   }
-  const size_t index = StepAt(from);
+  // Passes over the steps already flown that keep going the same way.
+  size_t index = StepAt(from);
+  const auto climbs = [&](size_t step) {
+    const State& start = nodes_[step].state;
+    const FlightNode& end = nodes_[step + 1];
+    return Dot(end.ends_tick ? end.state.position - start.position : start.velocity, up) > 0;
+  };
+  while (index + 2 < nodes_.size() && nodes_[index + 1].ends_tick && nodes_[index + 2].ends_tick &&
+         climbs(index) == climbs(index + 1)) {
+    ++index;
+  }
   const Sample start{nodes_[index].time, Dot(nodes_[index].state.velocity, up)};
   const Sample end{nodes_[index + 1].time, Dot(nodes_[index + 1].state.velocity, up)};
   double turn = end.x;
-  if (!law.ticks() && start.value * end.value < 0) {
-    turn = FindRoot([&](double time) { return Dot(At(time).velocity, up); }, start, end);
+  if (!nodes_[index + 1].ends_tick && start.value * end.value < 0) {
+    const double still = kTie * std::abs(start.value - end.value);
+    const auto climb = [&](double time) {
+      const double speed = Dot(At(time).velocity, up);
+      return std::abs(speed) < still ? 0 : speed;
+    };
+    turn = FindRoot(climb, start, end);
   }
   return std::min(until, turn > from ? turn : end.x);
 }
 
-bool Flight::StaysBelow(const State& state, Vec3 up, double height) const {
-  const Air& air = model_->air;
+bool Flight::StaysBelow(double time, Vec3 up, double height) {
+  if (!bundle_ || time < model_->LastPhaseChange()) return false;
+  const State state = At(time);
   const double gap = height - Dot(state.position, up);
-  const double gravity = -Dot(model_->steady(), up);
-  if (!integrator_ || gap < 0 || Dot(state.velocity, up) > 0) return false;
+  if (gap < 0 || Dot(state.velocity, up) > 0) return false;
+  const Air& air = model_->air;
+  const Phase phase = model_->PhaseAt(time);
+  const Vec3 steady =
+      model_->SteadyIn(phase) + bundle_->aims[0] * (phase.along_velocity ? 0 : phase.thrust);
+  const double gravity = -Dot(steady, up);
   if (gravity >= 0 && Dot(air.wind, up) <= 0) {
-    // Drag alone cannot turn it upward, and lift does no work against the air.
+    // No force along the velocity can turn it upward, and lift does no work against the air.
     if (!air.lifts()) return true;
     const double airspeed = Distance(state.velocity, air.wind);
-    const bool pulled_down = Norm(model_->steady()) <= gravity * (1 + 1e-12);
+    const bool pulled_down = Norm(steady) <= gravity * (1 + kTie) && phase.thrust <= 0;
     if (pulled_down && 2 * gravity * gap > airspeed * airspeed) return true;
   }
-  return IsTerminal(state.velocity);
-}
-
-bool Flight::IsTerminal(Vec3 velocity) const {
-  const FlightLaw& law = model_->law;
-  const Vec3 steady = model_->steady();
-  const Vec3 force = steady + model_->air.Acceleration(velocity);
-  const double gain = law.ticks() ? law.rule().velocity_from_gravity : 1;
-  const double loss = law.ticks() ? 1 - law.rule().velocity_from_velocity : law.decay();
-  const Vec3 change = force * gain - velocity * loss;
-  const double least = law.ticks() ? kSettledTicks * gain : kSettledSteps;
-  return Dot(change, change) <= least * least * Dot(steady, steady);
+  return time >= settled_time_;
 }
 
 double Flight::PeakTime(Vec3 up, double until) {
@@ -182,9 +229,9 @@ double Flight::PeakTime(Vec3 up, double until) {
     const double height = Dot(state.position, up);
     if (height > peak.value) {
       peak = {time, height};
-      if (Dot(state.velocity, up) > 0 && StaysBelow(state, -up, -height)) return until;
+      if (Dot(state.velocity, up) > 0 && StaysBelow(time, -up, -height)) return until;
     }
-    if (StaysBelow(state, up, peak.value)) break;
+    if (StaysBelow(time, up, peak.value)) break;
   }
   return peak.x;
 }
@@ -194,11 +241,10 @@ std::optional<double> Flight::DescentTime(Vec3 up, double height, double until) 
   for (Sample from{0, gap(0)}; from.x < until;) {
     // Growing by steps keeps the bracket within a small factor of the root.
     const double time = NextTurn(up, from.x, std::min(until, std::max(4 * from.x, 1.0)));
-    const State state = At(time);
-    const Sample to{time, Dot(state.position, up) - height};
+    const Sample to{time, gap(time)};
     if (budget_->exhausted()) break;
     if (from.value >= 0 && to.value <= 0 && to.value < from.value) return FindRoot(gap, from, to);
-    if (to.value < 0 ? StaysBelow(state, up, height) : StaysBelow(state, -up, -height)) break;
+    if (to.value < 0 ? StaysBelow(time, up, height) : StaysBelow(time, -up, -height)) break;
     from = to;
   }
   return std::nullopt;
@@ -206,9 +252,13 @@ std::optional<double> Flight::DescentTime(Vec3 up, double height, double until) 
 
 double Flight::TopSpeed(double until) {
   double top = Norm(launch_.velocity);
-  if (integrator_) {
+  if (bundle_) {
     const size_t last = StepAt(until);
-    for (size_t i = 0; i <= last; ++i) top = std::max(top, Norm(nodes_[i].state.velocity));
+    double square = 0;
+    for (size_t i = 0; i <= last; ++i) {
+      square = std::max(square, Dot(nodes_[i].state.velocity, nodes_[i].state.velocity));
+    }
+    top = std::max(top, std::sqrt(square));
   }
   // In closed form the velocity moves along a line, so the speed is greatest at an end.
   const double tick = model_->law.time_step();

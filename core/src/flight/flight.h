@@ -21,10 +21,14 @@ inline constexpr double kTie = 1e-9;
 class Flight {
  public:
   // `model` and `budget` must outlive the flight.
-  Flight(const FlightModel& model, State launch, Budget& budget);
+  Flight(const FlightModel& model, State launch, Budget& budget,
+         Accuracy accuracy = Accuracy::kExact);
 
   // Times count from launch. Past times need a model that is not simulated.
   State At(double time);
+
+  // dx/dt, given the state at that time. In an engine it is along the chord of the tick.
+  Vec3 SlopeAt(double time, const State& state);
 
   // Between two times, the position stays within this distance of a point that moves evenly
   // along the chord. It falls with the square of the interval.
@@ -34,9 +38,9 @@ class Flight {
   Knot KnotAt(double time);
   Envelope Between(const Knot& from, const Knot& to) const;
 
-  // Whether a simulated flight that is at `state` can never again get as high as `height` along
-  // `up`. False where that is not known.
-  bool StaysBelow(const State& state, Vec3 up, double height) const;
+  // Whether a simulated flight can never, after `time`, get as high as `height` along `up`. False
+  // where that is not known.
+  bool StaysBelow(double time, Vec3 up, double height);
 
   // When the flight is highest along `up`, from launch to `until`.
   double PeakTime(Vec3 up, double until);
@@ -52,18 +56,12 @@ class Flight {
   const State& launch() const { return launch_; }
 
  private:
-  // A point of a simulated flight. Its position counts from the launch point.
-  struct Node {
-    double time;
-    State state;
-    Vec3 acceleration;
-    double bend;  // The total change of slope since launch.
-  };
-
   // The index of the node that starts the step holding `time`, simulating that far first.
   size_t StepAt(double time);
-  // Whether a simulated flight at this velocity has settled at its terminal one.
-  bool IsTerminal(Vec3 velocity) const;
+  // Adds a few nodes toward `time`.
+  void Extend(double time);
+  // Whether the last node is at a velocity that will never change.
+  bool HasSettled() const;
   // The total change of slope from launch to `time`, in a simulated flight.
   double Bend(double time);
   // The first time after `from`, up to `until`, at which the height may turn around.
@@ -73,9 +71,11 @@ class Flight {
   State launch_;
   Budget* budget_;
   bool odd_first_tick_;
-  bool settled_ = false;  // The last node is at the terminal velocity.
-  std::vector<Node> nodes_;
-  std::optional<Integrator<1>> integrator_;
+  double settled_time_ = kNever;
+  std::vector<FlightNode> nodes_;  // Their positions count from the launch point.
+  size_t last_step_ = 0;           // Where the last look-up ended.
+  Vec3 last_slope_;
+  std::optional<Bundle> bundle_;  // Set if the flight is simulated.
 };
 
 // Over a time T, a change of slope b moves the curve off its chord by s (1 - s) b T / 2 if it is

@@ -1,6 +1,10 @@
 #pragma once
 
+#include <span>
+
 #include "core/src/flight/flight_law.h"
+#include "core/src/math/constants.h"
+#include "deadeye/core/flight/phase.h"
 #include "deadeye/core/math/vec3.h"
 
 namespace deadeye {
@@ -13,6 +17,7 @@ struct Air {
   Vec3 spin;
 
   bool lifts() const { return magnus > 0 && !IsZero(spin); }
+  bool acts() const { return quadratic_drag > 0 || lifts(); }
 
   Vec3 Acceleration(Vec3 velocity) const {
     const Vec3 airspeed = velocity - wind;
@@ -27,10 +32,40 @@ struct FlightModel {
   Vec3 gravity;  // With the projectile's scale.
   Vec3 push;     // The projectile's own acceleration, and the wind's pull through linear drag.
   Air air;
-  double speed_cap = 0;  // 0 for none.
+  double speed_cap = 0;          // Not flown: a shot that passes it is refused. 0 for none.
+  double top_speed = kInfinity;  // Flown: the velocity is scaled down to it.
+  Vec3 up{0, 1, 0};
+  std::span<const AirLayer> layers;
+  std::span<const Phase> phases;
+  Vec3 unscaled_gravity;  // What a phase's own scale multiplies.
+  Vec3 aim;               // Of the launch, for thrust. Zero: along the launch velocity.
+  double age = 0;         // How far into its phases a flight starts, as after a bounce.
 
+  // Outside any phase.
   Vec3 steady() const { return gravity + push; }
-  bool simulated() const { return air.quadratic_drag > 0 || air.lifts(); }
+
+  // Whether the forces depend on the velocity alone, and smoothly.
+  bool uniform() const {
+    return phases.empty() && top_speed == kInfinity && (layers.empty() || !air.acts());
+  }
+  bool simulated() const { return air.acts() || !uniform(); }
+
+  double Density(double height) const;
+  // The phase at `time`, with the time from the flight's start until which it holds as its
+  // duration. After the last phase, it is an empty one.
+  Phase PhaseAt(double time) const;
+  // From then on, the phase stays the same.
+  double LastPhaseChange() const;
+  // Gravity and push during a phase.
+  Vec3 SteadyIn(const Phase& phase) const {
+    return (phase.gravity_scale ? unscaled_gravity * *phase.gravity_scale : gravity) + push;
+  }
+  // The greatest thrust of any phase, or 0.
+  double MostThrust() const;
 };
+
+// How closely a simulated flight is followed. A rough one is good to a few parts in ten thousand,
+// and takes long strides over an engine's ticks.
+enum class Accuracy { kExact, kRough };
 
 }  // namespace deadeye

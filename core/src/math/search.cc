@@ -12,7 +12,6 @@
 namespace deadeye {
 namespace {
 
-constexpr double kEpsilon = std::numeric_limits<double>::epsilon();
 // Below it, halving an interval may leave it as it was.
 constexpr double kNarrowest = std::numeric_limits<double>::min();
 
@@ -97,7 +96,11 @@ struct RootSearch {
     const std::array cell{first, f((first.x + middle.x) / 2), middle, f((middle.x + last.x) / 2),
                           last};
     if (!budget.Spend(2)) return false;
-    if (last.x - first.x > std::max({kNarrowest, least_width, resolution * std::abs(last.x)}) &&
+    // Where `f` has failed, looking closer is costly and seldom helps.
+    constexpr double kFailureResolution = 0.05;
+    const bool failed = std::ranges::count(cell, kInfinity, &Sample::noise) > 0;
+    const double share = failed ? kFailureResolution : resolution;
+    if (last.x - first.x > std::max({kNarrowest, least_width, share * std::abs(last.x)}) &&
         !IsResolved(cell)) {
       return Visit(first, cell[1], middle) && Visit(middle, cell[3], last);
     }
@@ -120,11 +123,12 @@ double Vertex(const Sample& low, const Sample& middle, const Sample& high) {
 
 // Golden-section search around `best`, which is no higher than its neighbours. Once the bracket is
 // narrow a smooth function is a parabola, whose vertex is sharper than any comparison of values.
-Sample RefineMinimum(Function f, Sample low, Sample best, Sample high) {
+Sample RefineMinimum(Function f, Sample low, Sample best, Sample high, double resolution) {
   constexpr double kGolden = 0.3819660112501051;
   const double width = high.x - low.x;
   bool tried_parabola = false;
-  while (high.x - low.x > std::max({kNarrowest, 1e-13 * width, 8 * kEpsilon * std::abs(best.x)})) {
+  while (high.x - low.x >
+         std::max({kNarrowest, resolution * width, 8 * kEpsilon * std::abs(best.x)})) {
     if (!tried_parabola && high.x - low.x < 1e-4 * width) {
       tried_parabola = true;
       const double x = Vertex(low, best, high);
@@ -204,7 +208,7 @@ double FindEdge(absl::FunctionRef<bool(double)> holds, double inside, double out
   return inside;
 }
 
-std::vector<Sample> FindMinima(Function f, std::span<const double> knots) {
+std::vector<Sample> FindMinima(Function f, std::span<const double> knots, double resolution) {
   std::vector<Sample> samples;
   samples.reserve(knots.size());
   for (const double knot : knots) samples.push_back(Evaluate(f, knot));
@@ -224,7 +228,7 @@ std::vector<Sample> FindMinima(Function f, std::span<const double> knots) {
         minima.back().x < here.x)
       continue;
     if (dips) {
-      minima.push_back(RefineMinimum(f, low, here, high));
+      minima.push_back(RefineMinimum(f, low, here, high, resolution));
     } else if (is_end) {
       minima.push_back(here);
     }

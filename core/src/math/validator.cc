@@ -30,11 +30,20 @@ void Validator::Vector(const Path& path, Vec3 value) {
   Number(path.Dot("x"), value.x);
   Number(path.Dot("y"), value.y);
   Number(path.Dot("z"), value.z);
-  if (planar_ && value.z != 0) FailValue(path.Dot("z"), value.z, "0 in a 2D view");
+  InPlane(path.Dot("z"), value.z, std::abs(value.x) + std::abs(value.y));
+}
+
+void Validator::CheckNoise(const Path& path, double value, double rest, std::string_view allowed) {
+  // What a turn in single precision leaves of a vector, and in double precision of a position.
+  constexpr double kNoiseShare = 1e-6;
+  constexpr double kLeastNoise = 1e-10;
+  if (!(std::abs(value) <= kNoiseShare * rest + kLeastNoise)) FailValue(path, value, allowed);
+  saw_noise_ = true;
 }
 
 void Validator::Direction(const Path& path, Vec3 value) {
   Vector(path, value);
+  if (planar_) value.z = 0;
   if (IsZero(value)) Fail(path, "is zero; must be a direction");
 }
 

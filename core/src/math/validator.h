@@ -51,6 +51,12 @@ class Validator {
   void Vector(const Path& path, Vec3 value);
   void Direction(const Path& path, Vec3 value);  // A vector that is not zero.
 
+  // In a 2D view, `value` must be 0, or rounding noise beside the `rest` of its vector.
+  void InPlane(const Path& path, double value, double rest,
+               std::string_view allowed = "0 in a 2D view") {
+    if (planar_ && value != 0) CheckNoise(path, value, rest, allowed);
+  }
+
   // Enumerators run from 0 to `last` without gaps.
   template <typename Enum>
   void Known(const Path& path, Enum value, Enum last) {
@@ -63,14 +69,17 @@ class Validator {
   void Warn(const Path& path, std::string_view reason);
 
   bool ok() const { return status_.ok(); }
+  bool saw_noise() const { return saw_noise_; }  // Out of the plane, for the caller to drop.
   bool planar() const { return planar_; }
   const absl::Status& status() const { return status_; }
   std::vector<std::string>& warnings() { return warnings_; }
 
  private:
+  void CheckNoise(const Path& path, double value, double rest, std::string_view allowed);
   void FailRange(const Path& path, double value, double low, double high);
 
   bool planar_;
+  bool saw_noise_ = false;
   absl::Status status_;
   std::vector<std::string> warnings_;
 };

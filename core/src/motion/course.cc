@@ -75,7 +75,6 @@ Course::Course(const Target& target, const Frame& frame)
   }
 }
 
-// Sends the last leg, which is at rest, straight to `next`, and rests there.
 void Course::Connect(const TimedPosition& next) {
   Leg& leg = legs_.back();
   if (next.time == kNever) return;
@@ -148,6 +147,22 @@ Course::Leg Course::At(double time) const {
   const auto* next =
       std::ranges::upper_bound(legs_.begin() + 1, legs_.end(), time, {}, &Leg::start);
   return Advance(*(next - 1), time);
+}
+
+double Course::TopSpeed(double from, double until, Vec3 velocity) const {
+  // A turn keeps the speed, but may bring the heading round against the other's.
+  const Vec3 relative_to = turn_rate_ == 0 ? velocity : Vec3{};
+  double square = 0;
+  const auto* leg =
+      std::ranges::upper_bound(legs_.begin() + 1, legs_.end(), from, {}, &Leg::start) - 1;
+  for (; leg != legs_.end() && leg->start <= until; ++leg) {
+    const double end = leg + 1 == legs_.end() ? until : std::min(until, leg[1].start);
+    for (const double time : {std::max(from, leg->start), end}) {
+      const Vec3 then = leg->velocity + leg->acceleration * (time - leg->start) - relative_to;
+      square = std::max(square, Dot(then, then));
+    }
+  }
+  return std::sqrt(square) + (turn_rate_ == 0 ? 0 : Norm(velocity));
 }
 
 std::optional<double> Course::RestTime() const {

@@ -27,9 +27,15 @@ class Course {
   // `target` must be valid.
   Course(const Target& target, const Frame& frame);
 
+  // Sends the last leg, which must be at rest, straight to `next`, and rests there.
+  void Connect(const TimedPosition& next);
+
   // The motion at `time` from now, as a leg that starts then.
   Leg At(double time) const;
   Vec3 Position(double time) const { return At(time).position; }
+
+  // No less than its greatest speed between two times, as seen from something at `velocity`.
+  double TopSpeed(double from, double until, Vec3 velocity = {}) const;
 
   // When it comes to rest for good, if it does.
   std::optional<double> RestTime() const;
@@ -41,7 +47,6 @@ class Course {
  private:
   Leg Advance(const Leg& leg, double time) const;
   void Steer(const Target& target, const Frame& frame);
-  void Connect(const TimedPosition& next);
 
   absl::InlinedVector<Leg, 1> legs_;
   Vec3 up_;

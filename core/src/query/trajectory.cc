@@ -9,6 +9,7 @@
 #include "absl/strings/str_cat.h"
 #include "core/src/collision/bounce/bounce.h"
 #include "core/src/flight/flight.h"
+#include "core/src/scene/planar.h"
 #include "core/src/scene/validate.h"
 
 namespace deadeye {
@@ -62,6 +63,11 @@ void Validate(const SceneData& scene, const TrajectoryQuery& query, int max_poin
   scene.obstacles().CheckNames("ignore", query.ignore, check);
   check.Vector("launch_position", query.launch_position);
   check.Vector("launch_velocity", query.launch_velocity);
+  if (query.aim_direction) {
+    check.Direction("aim_direction", *query.aim_direction);
+    if (query.projectile.phases.empty())
+      check.Warn("aim_direction", "has no effect without projectile.phases");
+  }
   if (query.landing_height) {
     check.Number("landing_height", *query.landing_height);
     if (scene.view() == View::kTopDown) {
@@ -83,7 +89,8 @@ void Validate(const SceneData& scene, const TrajectoryQuery& query, int max_poin
     check.Number(times[i], query.times[i]);
     if (simulated && query.times[i] < 0) {
       check.FailValue(times[i], query.times[i],
-                      "0 or more: a flight under quadratic drag or spin cannot be run backward");
+                      "0 or more: a flight under quadratic drag or spin, or with phases or a top "
+                      "speed, cannot be run backward");
     }
   }
 }
@@ -101,6 +108,7 @@ class Recorder {
         landing_height_(query.landing_height.value_or(scene.frame().Height(launch_.position))),
         asked_(query.times.size()),
         order_(query.times.size()) {
+    model_.aim = query.aim_direction.value_or(Vec3{});
     std::iota(order_.begin(), order_.end(), 0);
     std::ranges::sort(order_, {}, [&](size_t i) { return query.times[i]; });
   }
@@ -301,17 +309,23 @@ class Recorder {
 
 }  // namespace
 
-absl::StatusOr<TrajectoryResult> ComputeTrajectory(const Scene& handle,
-                                                   const TrajectoryQuery& query, Budget* budget) {
-  const SceneData& scene = handle.data();
+absl::StatusOr<TrajectoryResult> ComputeTrajectory(const Scene& scene, const TrajectoryQuery& query,
+                                                   Budget* budget) {
+  const SceneData& data = scene.data();
   Budget own_budget;
   Budget& work = budget != nullptr ? *budget : own_budget;
   work.NextShot();
-  Validator check = scene.NewValidator();
-  Validate(scene, query, work.limits().trajectory_points, check);
+  Validator check = data.NewValidator();
+  Validate(data, query, work.limits().trajectory_points, check);
   if (!check.ok()) return check.status();
 
-  TrajectoryResult result = Recorder(scene, query, check, work).Record();
+  std::optional<TrajectoryQuery> flat;
+  if (check.saw_noise()) {
+    Flatten(flat.emplace(query).projectile);
+    flat->launch_position.z = flat->launch_velocity.z = 0;
+    if (flat->aim_direction) flat->aim_direction->z = 0;
+  }
+  TrajectoryResult result = Recorder(data, flat ? *flat : query, check, work).Record();
   if (!work.status().ok()) return work.status();
   if (!check.ok()) return check.status();
   result.warnings = std::move(check.warnings());

@@ -18,6 +18,21 @@ void ValidateStepRule(const Path& path, const StepRule& rule, Validator& check) 
   check.NonNegative(path.Dot("position_from_gravity"), rule.position_from_gravity);
 }
 
+void ValidateAirLayers(const World& world, Validator& check) {
+  const Path layers = "world.air_layers";
+  if (!world.air_layers.empty() && world.view == View::kTopDown) {
+    check.Fail(layers, "is set; it has no meaning in a top-down view");
+  }
+  for (size_t i = 0; i < world.air_layers.size(); ++i) {
+    const auto [height, density] = world.air_layers[i];
+    check.Number(layers[i].Dot("height"), height);
+    check.NonNegative(layers[i].Dot("density"), density);
+    if (i > 0 && height <= world.air_layers[i - 1].height) {
+      check.FailValue(layers[i].Dot("height"), height, "above the layer before");
+    }
+  }
+}
+
 Physics ResolveEngine(const World& world, Validator& check) {
   const EnginePreset& preset = PresetOf(world.engine);
   const bool continuous = world.engine == Engine::kContinuous;
@@ -125,6 +140,17 @@ void CheckSameAxes(const SceneData& scene, const SceneData& level, Validator& ch
   }
 }
 
+void FlattenAxes(World& world, Validator& check) {
+  const auto flatten = [&](const Path& path, Vec3& v) {
+    check.Vector(path, v);
+    v.z = 0;
+  };
+  flatten("world.wind", world.wind);
+  if (world.gravity) flatten("world.gravity", *world.gravity);
+  if (world.forward) flatten("world.forward", *world.forward);
+  if (world.up && world.view == View::kSide) flatten("world.up", *world.up);
+}
+
 }  // namespace
 
 absl::Status SceneData::Load(World world) {
@@ -134,14 +160,17 @@ absl::Status SceneData::Load(World world) {
   if (!check.ok()) return check.status();
 
   view_ = world.view;
+  if (planar()) FlattenAxes(world, check);
   physics_ = ResolveEngine(world, check);
   physics_.gravity = ResolveGravity(world, physics_.gravity, check);
   frame_ = ResolveFrame(world, physics_.gravity, check);
   check.Vector("world.wind", world.wind);
+  ValidateAirLayers(world, check);
   if (check.ok()) ValidateObstacles(world.obstacles, frame_, check);
   if (!check.ok()) return check.status();
 
   wind_ = world.wind;
+  air_layers_ = std::move(world.air_layers);
   step_rule_ = world.step_rule;
   first_step_rule_ = world.first_step_rule;
   if (!world.obstacles.empty()) {
@@ -181,7 +210,8 @@ absl::Status SceneData::LoadLevel(World world, std::span<const HeightPatch> patc
   }
   // A level has no physics, so its up need not come with a gravity to match.
   if (world.up && !world.gravity) world.gravity = Vec3{};
-  const std::array unkept{std::pair{"world.wind", !IsZero(world.wind)},
+  const std::array unkept{std::pair{"world.air_layers", !world.air_layers.empty()},
+                          std::pair{"world.wind", !IsZero(world.wind)},
                           std::pair{"world.time_step", world.time_step.has_value()},
                           std::pair{"world.substeps", world.substeps.has_value()},
                           std::pair{"world.speed_cap", world.speed_cap.has_value()},
@@ -224,6 +254,11 @@ FlightModel SceneData::ModelOf(const Projectile& projectile) const {
       .push = projectile.acceleration,
       .air = {wind_, projectile.quadratic_drag, projectile.magnus, projectile.spin},
       .speed_cap = physics.speed_cap,
+      .top_speed = projectile.top_speed.value_or(kInfinity),
+      .up = frame_.up,
+      .layers = air_layers_,
+      .phases = projectile.phases,
+      .unscaled_gravity = physics.gravity,
   };
   double pull = physics.linear_damping;
   if (step_rule_) {

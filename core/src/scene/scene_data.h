@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <span>
 #include <string>
@@ -17,6 +18,13 @@
 
 namespace deadeye {
 
+// The longest that a projectile can fly, if it has a limit or a fuse.
+inline std::optional<double> MaxFlightTime(const Projectile& projectile) {
+  const std::optional<double>& limit = projectile.max_flight_time;
+  if (!projectile.bounce || !projectile.bounce->fuse_time) return limit;
+  return std::min(*projectile.bounce->fuse_time, limit.value_or(kInfinity));
+}
+
 // What a Scene holds. It starts as the default world.
 class SceneData {
  public:
@@ -30,7 +38,7 @@ class SceneData {
   // A validator for a query about this scene, holding the scene's own warnings.
   Validator NewValidator() const;
 
-  // The settings and the motion of a valid projectile here.
+  // The settings and the motion of a valid projectile here. A model refers to both.
   Physics PhysicsOf(const Projectile& projectile) const;
   FlightModel ModelOf(const Projectile& projectile) const;
 
@@ -39,6 +47,7 @@ class SceneData {
   bool planar() const { return view_ != View::k3D; }
   Engine engine() const { return physics_.engine; }
   Vec3 wind() const { return wind_; }
+  bool has_air_layers() const { return !air_layers_.empty(); }
   const ObstacleSet& obstacles() const { return obstacles_; }
   // Those that are not a level's.
   const ObstacleSet& own_obstacles() const { return own_obstacles_; }
@@ -48,6 +57,7 @@ class SceneData {
   View view_ = View::k3D;
   Physics physics_ = PresetOf(Engine::kContinuous).Defaults();
   Vec3 wind_;
+  std::vector<AirLayer> air_layers_;
   std::optional<StepRule> step_rule_;
   std::optional<StepRule> first_step_rule_;
   ObstacleSet own_obstacles_;

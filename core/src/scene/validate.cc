@@ -2,10 +2,10 @@
 
 #include <cmath>
 #include <utility>
-#include <variant>
 
+#include "absl/strings/str_cat.h"
 #include "core/src/flight/engine_presets.h"
-#include "core/src/math/overloaded.h"
+#include "core/src/scene/planar.h"
 
 namespace deadeye {
 namespace {
@@ -36,15 +36,47 @@ void ValidateBounce(const Bounce& bounce, Validator& check) {
   }
 }
 
-void ValidateSpin(const SceneData& scene, const Projectile& projectile, Validator& check) {
-  const Vec3 spin = projectile.spin;
-  for (const auto& [path, value] :
-       {std::pair{"projectile.spin.x", spin.x}, {"projectile.spin.y", spin.y}}) {
-    check.Number(path, value);
-    if (scene.planar() && value != 0)
-      check.FailValue(path, value, "0: in a 2D view, spin lies along Z");
+void ValidateAboutZ(const Path& path, Vec3 turn, Validator& check) {
+  for (const auto& [name, value] : {std::pair{"x", turn.x}, {"y", turn.y}}) {
+    check.Number(path.Dot(name), value);
+    check.InPlane(path.Dot(name), value, std::abs(turn.z), "0: in a 2D view, it lies along Z");
   }
-  check.Number("projectile.spin.z", spin.z);
+  check.Number(path.Dot("z"), turn.z);
+}
+
+void ValidatePhases(const SceneData& scene, const Projectile& projectile, Validator& check) {
+  constexpr size_t kMostPhases = 16;
+  if (projectile.top_speed) check.Positive("projectile.top_speed", *projectile.top_speed);
+  const Path phases = "projectile.phases";
+  const size_t count = projectile.phases.size();
+  if (count > kMostPhases) {
+    return check.Fail(phases,
+                      absl::StrCat("has ", count, " items; must have at most ", kMostPhases));
+  }
+  for (size_t i = 0; i < count; ++i) {
+    const Phase& phase = projectile.phases[i];
+    const Path path = phases[i];
+    if (phase.duration) {
+      check.Positive(path.Dot("duration"), *phase.duration);
+    } else if (i + 1 < count) {
+      check.Fail(path.Dot("duration"), "is missing; only the last phase can go on to the end");
+    }
+    check.Number(path.Dot("thrust"), phase.thrust);
+    if (phase.along_velocity && phase.thrust == 0) {
+      check.Warn(path.Dot("along_velocity"), "has no effect without thrust");
+    }
+    if (!phase.gravity_scale) continue;
+    check.Number(path.Dot("gravity_scale"), *phase.gravity_scale);
+    if (IsZero(scene.PhysicsOf(projectile).gravity) &&
+        !std::holds_alternative<LateralLaunch>(projectile.launch)) {
+      check.Warn(path.Dot("gravity_scale"), "has no effect without gravity");
+    }
+  }
+}
+
+void ValidateSpin(const Projectile& projectile, Validator& check) {
+  const Vec3 spin = projectile.spin;
+  ValidateAboutZ("projectile.spin", spin, check);
   check.NonNegative("projectile.magnus", projectile.magnus);
   if (projectile.magnus > 0 && IsZero(spin)) {
     check.Warn("projectile.magnus", "has no effect without projectile.spin");
@@ -52,38 +84,6 @@ void ValidateSpin(const SceneData& scene, const Projectile& projectile, Validato
   if (projectile.magnus == 0 && !IsZero(spin) && !projectile.bounce) {
     check.Warn("projectile.spin", "has no effect without projectile.magnus or projectile.bounce");
   }
-}
-
-// A top-down view has no heights and no pitch.
-void RefuseTopDown(const SceneData& scene, const Path& path, Validator& check) {
-  if (scene.view() == View::kTopDown)
-    check.Fail(path, "is set; it has no meaning in a top-down view");
-}
-
-void ValidateLateral(const SceneData& scene, const Projectile& projectile,
-                     const LateralLaunch& lateral, Validator& check) {
-  const Path apex = "projectile.lateral.apex_height";
-  const Path midflight = "projectile.lateral.midflight_height";
-  check.Positive("projectile.lateral.speed", lateral.speed);
-  if (lateral.apex_height) {
-    check.NonNegative(apex, *lateral.apex_height);
-    RefuseTopDown(scene, apex, check);
-  }
-  if (lateral.midflight_height) {
-    check.Number(midflight, *lateral.midflight_height);
-    RefuseTopDown(scene, midflight, check);
-    if (lateral.apex_height) check.Fail(midflight, "is set beside apex_height; give one");
-  }
-  if ((lateral.apex_height || lateral.midflight_height) && projectile.gravity_scale) {
-    check.Warn("projectile.gravity_scale", "has no effect where gravity is solved for");
-  }
-}
-
-void ValidateSpeedRange(const SpeedRange& range, Validator& check) {
-  const Path path = "projectile.speed_range";
-  check.Positive(path.Dot("max_speed"), range.max_speed);
-  check.Within(path.Dot("min_speed"), range.min_speed, 0, range.max_speed);
-  check.Known(path.Dot("preference"), range.preference, Preference::kLeastSpeed);
 }
 
 void ValidatePitchLimits(const SceneData& scene, const Shooter& shooter, Validator& check) {
@@ -110,8 +110,8 @@ void ValidateTurret(const SceneData& scene, const Shooter& shooter, Validator& c
   const Turret& turret = *shooter.turret;
   if (turret.aim_direction) {
     check.Direction(path.Dot("aim_direction"), *turret.aim_direction);
-  } else if (!shooter.facing) {
-    check.Fail(path.Dot("aim_direction"), "is missing; give it, or shooter.facing");
+  } else if (!shooter.facing && !shooter.orientation) {
+    check.Fail(path.Dot("aim_direction"), "is missing; give it, or shooter.facing or orientation");
   }
   if (turret.yaw_rate_degrees)
     check.Positive(path.Dot("yaw_rate_degrees"), *turret.yaw_rate_degrees);
@@ -122,6 +122,23 @@ void ValidateTurret(const SceneData& scene, const Shooter& shooter, Validator& c
     }
   } else if (!turret.yaw_rate_degrees) {
     check.Warn(path, "has no effect without a turn rate");
+  }
+}
+
+void ValidateSwerve(const Shooter& shooter, bool waits, Validator& check) {
+  check.Vector("shooter.acceleration", shooter.acceleration);
+  ValidateAboutZ("shooter.angular_velocity", shooter.angular_velocity, check);
+  if (waits) return;
+  if (!IsZero(shooter.acceleration)) {
+    check.Warn("shooter.acceleration",
+               "has no effect without a launch delay, a turret or a trigger");
+  }
+  const auto [forward, up, side] = shooter.hand_offset;
+  const bool swings = shooter.velocity_inheritance > 0 && (forward != 0 || up != 0 || side != 0);
+  if (!IsZero(shooter.angular_velocity) && !swings) {
+    check.Warn("shooter.angular_velocity",
+               "has no effect without a launch delay, a turret, a trigger, or a hand offset whose "
+               "swing is inherited");
   }
 }
 
@@ -165,6 +182,12 @@ void ValidateRoute(const Target& target, Validator& check) {
 
 }  // namespace
 
+void RefuseTopDown(const SceneData& scene, const Path& path, Validator& check) {
+  if (scene.view() == View::kTopDown) {
+    check.Fail(path, "is set; it has no meaning in a top-down view");
+  }
+}
+
 void ValidateFlight(const SceneData& scene, const Projectile& projectile, Validator& check) {
   if (projectile.linear_damping) ValidateDamping(scene, *projectile.linear_damping, check);
   check.NonNegative("projectile.quadratic_drag", projectile.quadratic_drag);
@@ -172,7 +195,8 @@ void ValidateFlight(const SceneData& scene, const Projectile& projectile, Valida
   check.Vector("projectile.acceleration", projectile.acceleration);
   if (projectile.max_flight_time)
     check.Positive("projectile.max_flight_time", *projectile.max_flight_time);
-  ValidateSpin(scene, projectile, check);
+  ValidatePhases(scene, projectile, check);
+  ValidateSpin(projectile, check);
   if (projectile.bounce) ValidateBounce(*projectile.bounce, check);
 
   const Physics physics = scene.PhysicsOf(projectile);
@@ -182,6 +206,9 @@ void ValidateFlight(const SceneData& scene, const Projectile& projectile, Valida
       check.Warn("projectile.gravity_scale", "has no effect without gravity");
   }
   const bool lifts = projectile.magnus > 0 && !IsZero(projectile.spin);
+  if (scene.has_air_layers() && projectile.quadratic_drag == 0 && !lifts) {
+    check.Warn("world.air_layers", "has no effect without quadratic drag or spin");
+  }
   if (!IsZero(scene.wind()) && projectile.quadratic_drag == 0 && !lifts) {
     if (physics.linear_damping == 0) {
       check.Warn(
@@ -193,53 +220,26 @@ void ValidateFlight(const SceneData& scene, const Projectile& projectile, Valida
   }
 }
 
-void ValidateLaunch(const SceneData& scene, const Projectile& projectile, Validator& check) {
-  bool asks_height = false;
-  std::visit(
-      Overloaded{
-          [&](std::monostate) {
-            check.Fail("projectile.launch",
-                       "is missing; set one of projectile.speed, lateral, flight_time, "
-                       "pitch_degrees, apex_height, least_speed and speed_range");
-          },
-          [&](FixedSpeed mode) { check.Positive("projectile.speed", mode.speed); },
-          [&](const LateralLaunch& mode) {
-            ValidateLateral(scene, projectile, mode, check);
-            asks_height = mode.apex_height || mode.midflight_height;
-          },
-          [&](FixedFlightTime mode) { check.Positive("projectile.flight_time", mode.flight_time); },
-          [&](FixedPitch mode) {
-            const Path path = "projectile.pitch_degrees";
-            if (!(std::abs(mode.pitch_degrees) < 90)) {
-              check.FailValue(path, mode.pitch_degrees, "above -90 and below 90");
-            }
-            RefuseTopDown(scene, path, check);
-          },
-          [&](FixedApex mode) {
-            const Path path = "projectile.apex_height";
-            check.NonNegative(path, mode.apex_height);
-            RefuseTopDown(scene, path, check);
-            if (check.ok() && scene.frame().Height(scene.ModelOf(projectile).steady()) >= 0) {
-              check.Fail(path, "is set; it needs gravity that pulls down");
-            }
-            asks_height = true;
-          },
-          [](LeastSpeed) {},
-          [&](const SpeedRange& mode) { ValidateSpeedRange(mode, check); },
-      },
-      projectile.launch);
-
-  const HeightRule& rule = projectile.height_rule;
-  check.NonNegative("projectile.height_rule.full_height_distance", rule.full_height_distance);
-  if (!asks_height && (rule.full_height_distance != 0 || rule.above_higher_end)) {
-    check.Fail("projectile.height_rule", "is set; it needs a launch mode that asks for a height");
+void ValidateOrientation(const SceneData& scene, const std::array<Path, 4>& parts,
+                         const Path& whole, const Quaternion& turn, Validator& check) {
+  const std::array values{turn.x, turn.y, turn.z, turn.w};
+  const bool turned_over = scene.view() == View::kSide && IsTurnedOver(turn);
+  const double size = std::abs(turn.x) + std::abs(turn.y) + std::abs(turn.z) + std::abs(turn.w);
+  for (size_t i = 0; i < values.size(); ++i) {
+    check.Number(parts[i], values[i]);
+    if ((i < 2) == turned_over) continue;
+    check.InPlane(parts[i], values[i], size, "0: in a 2D view, a mount turns about Z");
   }
-  if (projectile.whole_ticks && scene.engine() == Engine::kContinuous) {
-    check.Fail("projectile.whole_ticks", "is set; it needs world.engine");
+  Shooter flat{.orientation = turn};
+  if (scene.planar()) Flatten(flat);
+  if (const auto [x, y, z, w] = *flat.orientation; x == 0 && y == 0 && z == 0 && w == 0) {
+    check.Fail(whole, "is zero; must be a rotation: for none, give w = 1");
   }
 }
 
-void ValidateShooter(const SceneData& scene, const Shooter& shooter, Validator& check) {
+void ValidateShooter(const SceneData& scene, const Shooter& shooter, Validator& check,
+                     bool has_trigger) {
+  const bool waits = has_trigger || shooter.launch_delay != 0 || shooter.turret;
   check.Vector("shooter.position", shooter.position);
   check.Vector("shooter.velocity", shooter.velocity);
   check.NonNegative("shooter.velocity_inheritance", shooter.velocity_inheritance);
@@ -254,6 +254,13 @@ void ValidateShooter(const SceneData& scene, const Shooter& shooter, Validator& 
                  180);
   }
   if (shooter.turret) ValidateTurret(scene, shooter, check);
+  if (shooter.orientation) {
+    const Path path = "shooter.orientation";
+    ValidateOrientation(scene, {path.Dot("x"), path.Dot("y"), path.Dot("z"), path.Dot("w")}, path,
+                        *shooter.orientation, check);
+  }
+  const bool swerves = !IsZero(shooter.acceleration) || !IsZero(shooter.angular_velocity);
+  if (swerves) ValidateSwerve(shooter, waits, check);
   scene.obstacles().CheckNames("shooter.ignore", shooter.ignore, check);
 
   if (shooter.facing) {
@@ -262,16 +269,17 @@ void ValidateShooter(const SceneData& scene, const Shooter& shooter, Validator& 
       check.Fail("shooter.facing", "lies along up; must point across it");
     }
     const bool aims_turret = shooter.turret && !shooter.turret->aim_direction;
-    if (shooter.hand_offset.forward == 0 && shooter.hand_offset.side == 0 && !shooter.yaw_limits &&
-        !aims_turret) {
+    if (shooter.orientation) {
+      check.Warn("shooter.facing", "has no effect beside shooter.orientation");
+    } else if (shooter.hand_offset.forward == 0 && shooter.hand_offset.side == 0 &&
+               !shooter.yaw_limits && !aims_turret) {
       check.Warn("shooter.facing", "has no effect without a hand offset or yaw limits");
     }
   }
-  if (IsZero(shooter.velocity) && shooter.velocity_inheritance > 0) {
+  if (IsZero(shooter.velocity) && !swerves && shooter.velocity_inheritance > 0) {
     check.Warn("shooter.velocity_inheritance", "has no effect without shooter.velocity");
   }
-  if (!IsZero(shooter.velocity) && shooter.velocity_inheritance == 0 && shooter.launch_delay == 0 &&
-      !shooter.turret) {
+  if (!IsZero(shooter.velocity) && shooter.velocity_inheritance == 0 && !waits) {
     check.Warn("shooter.velocity",
                "has no effect without velocity_inheritance, a launch delay or a turret");
   }

@@ -1,6 +1,8 @@
 // The checks that several queries share. Each names fields as the requests do.
 #pragma once
 
+#include <array>
+
 #include "core/src/math/validator.h"
 #include "core/src/scene/scene_data.h"
 #include "deadeye/core/aim/projectile.h"
@@ -9,13 +11,17 @@
 
 namespace deadeye {
 
+// For a field about a height or a pitch, which a top-down view does not have.
+void RefuseTopDown(const SceneData& scene, const Path& path, Validator& check);
+
 // The fields of a projectile that decide how it flies and bounces.
 void ValidateFlight(const SceneData& scene, const Projectile& projectile, Validator& check);
 
-// The rest: its launch mode, which is required, the height rule and whole ticks.
-void ValidateLaunch(const SceneData& scene, const Projectile& projectile, Validator& check);
-
-void ValidateShooter(const SceneData& scene, const Shooter& shooter, Validator& check);
+void ValidateShooter(const SceneData& scene, const Shooter& shooter, Validator& check,
+                     bool has_trigger = false);
+// The paths name its four numbers, and the whole.
+void ValidateOrientation(const SceneData& scene, const std::array<Path, 4>& parts,
+                         const Path& whole, const Quaternion& turn, Validator& check);
 void ValidateTarget(const SceneData& scene, const Target& target, Validator& check);
 
 }  // namespace deadeye

@@ -1,24 +1,32 @@
-// The launch modes that ask for a height.
+// Measures of a flight's height, for the launch modes that ask for one.
 #pragma once
 
-#include "core/src/solve/shot.h"
-#include "core/src/solve/shot_family.h"
+#include "core/src/solve/problem.h"
+#include "core/src/solve/shooting.h"
 
 namespace deadeye {
 
-// The height above the launch point that `asked` means for this shot, under the height rule.
-double AskedHeight(const Problem& problem, const Shot& shot, double asked);
+// The parts of it that the problem's constraint needs.
+Profile ProfileOf(const Problem& problem, const Member& member);
 
-// The member at `flight_time`, with no excess where it passes the asked apex on its way.
-Member MeasureApex(ShotFamily& family, double flight_time, double apex_height);
+// One measure, of the height that is asked under the height rule, and of the member's own.
+struct Heights {
+  double asked = 0;
+  double flown = 0;
+};
 
-inline bool SolvesGravity(const Launch& launch) {
-  const auto* lateral = std::get_if<LateralLaunch>(&launch);
-  return lateral && (lateral->apex_height || lateral->midflight_height);
-}
+// sqrt(rise) + sqrt(fall). In a vacuum that is linear in the flight time, so unlike the apex itself
+// it crosses cleanly even where the apex is at one end of the flight. A flight that only climbs or
+// only falls is marked down by how steeply it does.
+Heights ApexRoots(const Problem& problem, const Member& member, double apex_height);
 
-// The member at `flight_time` under the mode's gravity: the model's, or the one that gives a
-// lateral launch its height. It does not hit where that would point up.
-Member MemberOfMode(ShotFamily& family, double flight_time);
+// Gravity times the flight time's square, for a parabola of that height.
+Heights ApexSags(const Problem& problem, const Member& member, double apex_height);
+Heights MidflightSags(const Problem& problem, const Member& member, double midflight_height);
+
+bool ApexIsBelowTarget(const Problem& problem, const Member& member, double apex_height);
+
+// The weapon's own vertical speed that, beside a `ground` velocity, peaks at the asked height.
+double ClimbSpeed(const Problem& problem, Shot shot, Vec3 ground, double apex_height);
 
 }  // namespace deadeye

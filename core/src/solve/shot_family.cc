@@ -1,204 +1,376 @@
 #include "core/src/solve/shot_family.h"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
-#include <limits>
-#include <optional>
+#include <numbers>
 
-#include "core/src/flight/integrator.h"
-#include "core/src/math/constants.h"
 #include "core/src/math/search.h"
+#include "core/src/solve/constraint.h"
 
 namespace deadeye {
 namespace {
 
-constexpr double kEpsilon = std::numeric_limits<double>::epsilon();
-constexpr double kSimulatedNoise = 1e-7;
+// A search needs each value to within this share of itself.
+constexpr double kLoosest = 0.06;
 // A target that circles for ever can be met endlessly often.
-constexpr size_t kMostCrossings = 128;
+constexpr int kMostCrossings = 128;
 
-// Where a launch, and three beside it, are after some time.
-struct Arrival {
-  std::array<Vec3, 4> positions;
-  Vec3 slope;  // Of the first.
-};
-
-std::optional<Arrival> Fly(const FlightModel& model, const std::array<Vec3, 4>& velocities,
-                           double time, Budget& budget) {
-  Integrator<4> flights(model, velocities);
-  std::array<Vec3, 4> before;
-  do {
-    before = flights.positions();
-    if (!flights.Advance(time, budget)) return std::nullopt;
-  } while (flights.time() < time);
-  Arrival arrival{flights.positions(), flights.velocities()[0]};
-  if (const double tick = model.law.time_step(); tick > 0) {
-    arrival.slope = (arrival.positions[0] - before[0]) / tick;
-    for (size_t i = 0; i < before.size(); ++i) {
-      arrival.positions[i] = Lerp(arrival.positions[i], before[i], (flights.time() - time) / tick);
-    }
-  }
-  return arrival;
+// The longest time between a launch and another that the turret could be ready for.
+double Leeway(const Problem& problem, const Member& member) {
+  const double turn = member.launch_time - problem.delay();
+  return std::max(turn, problem.launcher.longest_turn_time() - turn);
 }
-
-// The x for which x.x columns[0] + x.y columns[1] + x.z columns[2] is `v`.
-Vec3 SolveLinear(const std::array<Vec3, 3>& columns, Vec3 v) {
-  const auto& [a, b, c] = columns;
-  return Vec3{Dot(v, Cross(b, c)), Dot(v, Cross(c, a)), Dot(v, Cross(a, b))} / Dot(a, Cross(b, c));
-}
-
-// No less than the length, and cheaper.
-double Size(Vec3 v) { return std::abs(v.x) + std::abs(v.y) + std::abs(v.z); }
 
 }  // namespace
 
-ShotFamily::ShotFamily(const Problem& problem, double launch_time, SpeedBounds speeds)
-    : problem_(problem),
-      launch_time_(launch_time),
-      pivot_(problem.launcher.Pivot(launch_time)),
-      barrel_(problem.shooter().barrel_length) {
-  if (!problem.model.simulated()) return;
-  natural_speed_ = NaturalSpeed(problem, launch_time);
-  const double fastest = FastestSimulated(problem, launch_time, speeds);
-  speed_cap_ = std::clamp(StableSpeed(problem.model), 1.05 * fastest, 4 * fastest);
-}
-
-void ShotFamily::SetThrow(Vec3 throw_vector, Member& member) const {
-  const double length = Norm(throw_vector);
-  member.direction = length > 0 ? throw_vector / length : problem_.frame().forward;
-  member.speed = (length - barrel_) / member.reach;
-}
-
-// In closed form, target - pivot - B gravity - A inherited = direction * (A speed + barrel).
-Member ShotFamily::At(double flight_time, Vec3 gravity) {
-  const FlightLaw::Terms terms = problem_.model.law.At(flight_time);
-  const Course::Leg target = problem_.course.At(launch_time_ + flight_time);
-  const Vec3 steady = gravity + problem_.model.push;
-  const Vec3 inherited = problem_.launcher.inherited();
-  const Vec3 coast = steady * terms.drop + inherited * terms.reach;
-  Member member;
-  member.launch_time = launch_time_;
-  member.flight_time = flight_time;
-  member.gravity = gravity;
-  member.reach = member.weight = terms.reach;
-  SetThrow(target.position - pivot_ - coast, member);
-  if (problem_.model.simulated()) {
-    member.reach = flight_time;
-    Simulate(target, member.direction * (member.speed * flight_time + barrel_), member);
-    member.weight = 1 / (std::abs(member.speed) + natural_speed_);
-    member.noise = kSimulatedNoise;
-    return member;
+double ThrowDrift(const Problem& problem, const Member& member) {
+  const Launcher& launcher = problem.launcher;
+  const double earliest = problem.delay() + member.flight_time;
+  const double turn = launcher.longest_turn_time();
+  double drift = problem.course.TopSpeed(earliest, earliest + turn, problem.shooter().velocity);
+  if (const double swerve = launcher.Swerve(problem.delay() + turn); swerve > 0) {
+    drift += swerve + Norm(launcher.InheritedRate(member.launch_time)) * member.flight_time;
   }
-  const Vec3 closing = target.velocity - steady * terms.drop_rate - inherited * terms.reach_rate;
-  member.speed_rate =
-      (Dot(member.direction, closing) - member.speed * terms.reach_rate) / terms.reach;
-  member.noise = 4 * kEpsilon * (Size(target.position) + Size(pivot_) + Size(coast));
-  member.hits = std::isfinite(member.speed) && member.speed * terms.reach >= -member.noise;
+  return drift * member.gain + launcher.spin_rate() * member.length;
+}
+
+// Another launch time t away would need the aim to swing as far as the turret does in t. At a
+// distance d from an axis, a throw that drifts at v swings by at most asin(v t / d), or half a
+// turn.
+bool HasOneLaunchTime(const Problem& problem, const Member& member, double drift) {
+  if (drift == 0) return true;
+  const Launcher& launcher = problem.launcher;
+  const Turret& turret = *problem.shooter().turret;
+  double shift = drift * Leeway(problem, member);
+  const auto outpaces = [&](std::optional<double> rate_degrees, double lever) {
+    const double most_swing = shift < lever ? std::numbers::pi / 2 : std::numbers::pi;
+    return !rate_degrees || *rate_degrees * kRadiansPerDegree * lever > most_swing * drift;
+  };
+  if (problem.scene.view() != View::kTopDown && !outpaces(turret.pitch_rate_degrees, member.length))
+    return false;
+  if (!turret.yaw_rate_degrees) return true;
+  const double ground =
+      member.length * Norm(launcher.Mount(member.launch_time).Ground(member.direction));
+  const bool limited = launcher.yaw_half_width_degrees() < 180;
+  if (!limited && outpaces(turret.yaw_rate_degrees, ground)) return true;
+
+  // Any other launch time is the yaw's: after the pitch has arrived, and within the longest turn.
+  const Angles aim = launcher.AnglesOf(member);
+  const double turned = member.launch_time - problem.delay();
+  const double spare =
+      std::min(turned, 3 * (turned - launcher.TimesFor(launcher.TurnTo(aim)).pitch));
+  const double longest = std::max(launcher.TimesFor(launcher.LongestTurn(1)).yaw,
+                                  launcher.TimesFor(launcher.LongestTurn(-1)).yaw);
+  if (turned - spare > longest) return true;
+  shift = drift * std::max(spare, longest - turned);
+  // The way round changes where the aim passes straight behind.
+  const double to_back = 180 - std::abs(TurnDegrees(launcher.center_yaw_degrees(), aim.yaw));
+  return outpaces(turret.yaw_rate_degrees, ground) &&
+         (!limited || shift < ground * SinDegrees(std::min(to_back, 90.0)));
+}
+
+ShotFamily::ShotFamily(const Problem& problem, SpeedBounds speeds, Purpose purpose)
+    : problem_(problem),
+      shooting_(problem, FlownSpeeds(problem, speeds)),
+      launch_time_(problem.delay()),
+      seeks_roots_(purpose == Purpose::kRoots) {}
+
+// It does not hit where the gravity that is solved for would point up.
+Member ShotFamily::Estimate(double launch_time, double flight_time) {
+  const Constraint& constraint = problem_.constraint;
+  if (!constraint.solves_gravity) {
+    return shooting_.Estimate(launch_time, flight_time, problem_.model.gravity);
+  }
+  Member member = shooting_.Estimate(launch_time, flight_time, {});
+  if (seeks_roots_ && problem_.model.simulated()) {
+    // So short a flight that no wind or thrust could make up the way needs no simulation.
+    const FlightModel& model = problem_.model;
+    const Vec3 gap = problem_.Gap(launch_time, launch_time + flight_time);
+    const double fastest = constraint.OwnSpeed(problem_, 0) +
+                           Norm(problem_.launcher.Inherited(launch_time)) + Norm(model.air.wind) +
+                           (Norm(model.push) + model.MostThrust()) * flight_time;
+    const double way = Norm(problem_.frame().Ground(gap)) - problem_.shooter().barrel_length;
+    if (way > 2 * fastest * flight_time) {
+      const double length = Norm(gap);
+      Member far{{launch_time, flight_time, gap / length, length / flight_time}};
+      far.length = far.size = length;
+      far.reach = flight_time;
+      return far;
+    }
+  }
+  const double scale =
+      Norm(problem_.Gap(launch_time, member.impact_time())) / (flight_time * flight_time);
+  const double noise = std::max(kRounding, 0.1 * shooting_.final_tolerance()) * scale;
+  double guess = constraint.GravitiesOf(problem_, member).asked;
+  if (constraint.needs_peak && problem_.shooter().barrel_length > 0) {
+    // A raised barrel lifts the apex, so a low aim would guess too little gravity to raise it.
+    const Vec3 strong = problem_.frame().up * (-4 * (std::abs(guess) + scale));
+    member = shooting_.Estimate(launch_time, flight_time, strong);
+    guess = constraint.GravitiesOf(problem_, member).asked;
+  }
+  const auto excess = [&](double gravity) {
+    member = shooting_.Estimate(launch_time, flight_time, Vec3{} - problem_.frame().up * gravity);
+    const auto [asked, flown] = constraint.GravitiesOf(problem_, member);
+    return Sample{gravity, flown - asked, noise + 0.01 * scale * member.error / member.size};
+  };
+  constexpr double kStrongest = 30;  // Times the guess.
+  const double strongest = kStrongest * (std::abs(guess) + scale + problem_.model.MostThrust());
+  const Sample first = excess(guess > noise ? guess : 0);
+
+  // Gravity changes the mode's own speed only through drag, the barrel and the turret. Where the
+  // excess is beyond all that, the guess will do; toward there, the gravity goes over to it evenly.
+  double remoteness = 0;
+  if (seeks_roots_) {
+    const double own = constraint.OwnSpeed(problem_, 0) * member.reach;
+    const double off = constraint.Excess(problem_, member);
+    double doubt = (problem_.model.simulated() ? 0.4 : 0.01) * (own + std::max(0.0, off)) +
+                   2 * problem_.shooter().barrel_length;
+    if (problem_.launcher.turns()) {
+      doubt += 0.25 * ThrowDrift(problem_, member) * problem_.launcher.longest_turn_time();
+    }
+    // Near a top speed, a small shift of the flight takes a great change of speed.
+    remoteness = std::clamp(2 * std::abs(off) / (doubt * std::max(1.0, member.gain)) - 2, 0.0, 1.0);
+  }
+  const Sample root = remoteness < 1 ? FollowRoot(excess, first, 0, strongest, 1) : first;
+  if (remoteness > 0 && remoteness < 1) excess(std::lerp(root.x, first.x, remoteness));
+  const double allowed =
+      root.noise + (member.flown ? 8 * member.noise / (flight_time * flight_time) : 0);
+  if (remoteness > 0 ||
+      ((root.x == 0 || root.x == strongest) && !(std::abs(root.value) <= allowed))) {
+    member.hits = false;
+  }
   return member;
 }
 
-// Newton's method on the throw, from the nearest member that is known or else from the given guess.
-void ShotFamily::Simulate(const Course::Leg& target, Vec3 throw_vector, Member& member) {
-  constexpr int kMostSteps = 40;
-  constexpr int kMostStepsAtCap = 3;
-  constexpr double kNudge = 1e-6;
-  // The last step squares this error.
-  constexpr double kCloseEnough = 3e-6;
-  const double time = member.flight_time;
-  const auto remoteness = [&](const Known& known) {
-    return std::max(known.time / time, time / known.time);
-  };
-  if (const auto near = std::ranges::min_element(known_, {}, remoteness);
-      near != known_.end() && remoteness(*near) < 2) {
-    throw_vector = near->throw_vector + near->throw_rate * (time - near->time);
-  }
-  const FlightModel model = ModelOf(problem_, member);
-  const double longest = speed_cap_ * time + barrel_;
-  const double shortest = 1e-3 * (Distance(target.position, pivot_) + natural_speed_ * time);
-  Vec3 step;
-  double last_miss = kInfinity;
-  for (int steps = 0, steps_at_cap = 0; steps < kMostSteps; ++steps) {
-    const bool at_cap = Norm(throw_vector) > longest;
-    if (at_cap) throw_vector = UnitOr(throw_vector, {}) * longest;
-    const double length = Norm(throw_vector) + shortest;
-    const double nudge = kNudge * length;
-    const std::array<Vec3, 4> nudges{{{}, {nudge, 0, 0}, {0, nudge, 0}, {0, 0, nudge}}};
-    std::array<Vec3, 4> muzzles;
-    std::array<Vec3, 4> velocities;
-    for (size_t i = nudges.size(); i-- > 0;) {
-      SetThrow(throw_vector + nudges[i], member);
-      muzzles[i] = member.direction * barrel_;
-      velocities[i] = problem_.launcher.inherited() + member.direction * member.speed;
-    }
-    const std::optional<Arrival> arrival = Fly(model, velocities, time, problem_.budget);
-    if (!arrival) break;
-    const auto landing = [&](size_t i) { return muzzles[i] + arrival->positions[i]; };
-    const Vec3 miss = target.position - pivot_ - landing(0);
-    if (!at_cap && Norm(miss) > last_miss) {
-      step = step / 2;
-      throw_vector -= step;
-      continue;
-    }
-    const std::array columns{(landing(1) - landing(0)) / nudge, (landing(2) - landing(0)) / nudge,
-                             (landing(3) - landing(0)) / nudge};
-    const Vec3 drift = SolveLinear(columns, target.velocity - arrival->slope);
-    step = SolveLinear(columns, miss);
-    if (!IsFinite(step + drift)) break;
-    throw_vector += step;
-    last_miss = Norm(miss);
-    member.speed_rate = Dot(member.direction, drift) / time;
-    if (Norm(step) <= kCloseEnough * length) {
-      SetThrow(throw_vector, member);
-      member.hits = member.speed >= 0;
-      known_.push_back({time, throw_vector, member.direction * member.speed + drift});
-      return;
-    }
-    if (at_cap && Norm(throw_vector) > longest && ++steps_at_cap == kMostStepsAtCap) return;
-  }
-  lost_ = true;
-  member.speed = speed_cap_;
+Member ShotFamily::Launched(double launch_time, double flight_time, double tolerance) {
+  return shooting_.Converge(launch_time, flight_time, tolerance,
+                            [&] { return Estimate(launch_time, flight_time); });
 }
 
-std::vector<Member> ShotFamily::Crossings(const TimeSpan& span, Measure measure) {
-  const bool simulated = problem_.model.simulated();
-  std::vector<Member> crossings;
-  const auto weighted_excess = [&](double time) {
-    const Member member = measure(time);
-    const double value = member.excess * member.weight;
-    // Zero ends the refinement of a root, which would otherwise go on into the noise.
-    return Sample{time, simulated && std::abs(value) < 0.01 * member.noise ? 0 : value,
-                  member.noise};
+Member ShotFamily::At(double flight_time, double tolerance) {
+  return problem_.launcher.turns() ? WhenReady(flight_time, tolerance)
+                                   : Launched(problem_.delay(), flight_time, tolerance);
+}
+
+Member ShotFamily::At(const Branch& branch, double place, double tolerance) {
+  return branch.patch ? InPatch(*branch.patch, place - 1, tolerance) : At(place, tolerance);
+}
+
+Member ShotFamily::WhenReady(double flight_time, double tolerance) {
+  const Launcher& launcher = problem_.launcher;
+  const double latest = problem_.delay() + launcher.longest_turn_time();
+  tolerance = std::max(tolerance, shooting_.final_tolerance());
+  double drift = kNoValue;
+  Sample late;
+  Member member = shooting_.Converge(launch_time_, flight_time, tolerance, [&] {
+    Member estimate;
+    const auto lateness = [&](double time) {
+      estimate = Estimate(time, flight_time);
+      if (std::isnan(drift)) drift = ThrowDrift(problem_, estimate);
+      const double allowed = std::max(tolerance * estimate.size, 0.1 * estimate.error) / 2;
+      return Sample{time, launcher.ReadyTime(estimate) - time, allowed / drift};
+    };
+    late = FollowRoot(lateness, lateness(launch_time_), problem_.delay(), latest, -1);
+    launch_time_ = late.x;
+    return estimate;
+  });
+  // What is left moves the target by no more than this.
+  drift = ThrowDrift(problem_, member);
+  const double left = std::abs(late.value) * drift / std::max(1.0, member.gain);
+  if (left <= std::max(2 * tolerance, 1e3 * kRounding) * member.size + member.noise) {
+    launch_time_ = member.launch_time = late.x + late.value;
+    member.error += left;
+  } else {
+    // The time to turn jumps past the launch time here, so this search has failed.
+    member.hits = false;
+    member.noise = kInfinity;
+  }
+
+  const double shift = 2 * drift * Leeway(problem_, member);
+  if (member.noise == kInfinity) {
+    doubt_ = {0, 0};
+  } else if (!HasOneLaunchTime(problem_, member, drift) &&
+             (problem_.constraint.preference
+                  ? problem_.constraint.Excess(problem_, member)
+                  : std::abs(problem_.constraint.Excess(problem_, member))) <= shift) {
+    doubt_.speed = std::min(doubt_.speed, member.speed - shift / member.reach);
+    doubt_.impact_time = std::min(doubt_.impact_time, problem_.delay() + flight_time / 2);
+  }
+  return member;
+}
+
+double ShotFamily::Lag(const Slew& slew, const Member& member) const {
+  const Launcher& launcher = problem_.launcher;
+  const Turret& turret = *problem_.shooter().turret;
+  const bool yaws = slew.axis == &Angles::yaw;
+  const double rate = *(yaws ? turret.yaw_rate_degrees : turret.pitch_rate_degrees);
+  const double angle =
+      kRadiansPerDegree *
+      (launcher.rest().*slew.axis + slew.sense * rate * (member.launch_time - problem_.delay()));
+  const Frame mount = launcher.Mount(member.launch_time);
+  const Vec3 aim = member.direction;
+  const double across = yaws ? Dot(aim, mount.side) : mount.Height(aim);
+  const double along = yaws ? Dot(aim, mount.forward) : Norm(mount.Ground(aim));
+  return member.length * slew.sense * (across * std::cos(angle) - along * std::sin(angle));
+}
+
+Member ShotFamily::InPatch(const Patch& patch, double share, double tolerance) {
+  const Launcher& launcher = problem_.launcher;
+  tolerance = std::max(tolerance, shooting_.final_tolerance());
+  const auto launch_time = [&](double across) {
+    return std::lerp(patch.first_launch, patch.last_launch, patch.along_launch ? share : across);
   };
-  const auto keep = [&](double time) {
-    if (!crossings.empty() && time <= crossings.back().flight_time * (1 + 1e-7)) return true;
-    const Member member = measure(time);
+  const auto flight_time = [&](double across) {
+    return std::lerp(patch.shortest_flight, patch.longest_flight,
+                     patch.along_launch ? across : share);
+  };
+  Sample lag{0.5};
+  Member member = shooting_.Converge(launch_time(lag.x), flight_time(lag.x), tolerance, [&] {
+    Member estimate;
+    const auto lag_at = [&](double across) {
+      estimate = Estimate(launch_time(across), flight_time(across));
+      return Sample{across, Lag(patch.slew, estimate),
+                    std::max(tolerance * estimate.size, 0.1 * estimate.error) / 4};
+    };
+    lag = FollowRoot(lag_at, lag_at(lag.x), 0, 1, patch.slope);
+    return estimate;
+  });
+
+  // It is on the branch within the patch, while the other axis has arrived.
+  const double root = lag.x - lag.value / patch.slope;
+  const double turned = member.launch_time - problem_.delay();
+  const Angles times = launcher.TimesFor(launcher.TurnTo(launcher.AnglesOf(member)));
+  const double other = patch.slew.axis == &Angles::yaw ? times.pitch : times.yaw;
+  const double longest = launcher.longest_turn_time();
+  member.margin = std::min(std::min(root, 1 - root) * std::abs(patch.slope),
+                           other == 0 ? kInfinity : (turned - other) / longest * member.size);
+  const bool on_curve = lag.x > 0 && lag.x < 1;
+  if (on_curve) member.error += 2 * std::abs(lag.value);
+  const double allowed = std::max(300 * tolerance, 1e3 * kRounding);
+  member.hits = member.hits && member.margin >= -(allowed * member.size + member.noise) &&
+                std::abs(std::max(times.yaw, times.pitch) - turned) <= 10 * allowed * longest;
+  return member;
+}
+
+void ShotFamily::Crossings(const Branch& branch, Measure measure, Visitor visit) {
+  FindZeros(branch, measure, /*is_slope=*/false, visit);
+}
+
+void ShotFamily::Turns(const Branch& branch, Preference preference, Visitor visit) {
+  FindZeros(
+      branch, [&](const Member& member) { return Slope(branch, member, preference); },
+      /*is_slope=*/true, visit);
+}
+
+// Along the branch, as a length for each doubling of the flight time or each crossing of the patch.
+double ShotFamily::Slope(const Branch& branch, const Member& member, Preference preference) {
+  const double flight_time = member.flight_time;
+  if (!problem_.launcher.turns()) return member.speed_rate * member.reach * flight_time;
+  constexpr double kNudge = 1e-7;
+  const std::optional<Patch>& patch = branch.patch;
+  const double launch_scale =
+      patch ? patch->last_launch - patch->first_launch : problem_.launcher.longest_turn_time();
+  const double flight_scale = patch ? patch->longest_flight - patch->shortest_flight : flight_time;
+  struct Values {
+    double lateness;
+    double objective;
+  };
+  const auto values = [&](double later, double longer) {
+    const Member near =
+        Estimate(member.launch_time + later * launch_scale, flight_time + longer * flight_scale);
+    return Values{
+        patch ? Lag(patch->slew, near) : problem_.launcher.ReadyTime(near) - near.launch_time,
+        preference == Preference::kLeastSpeed ? near.speed * member.reach
+                                              : near.impact_time() * member.size / flight_time};
+  };
+  const Values here = values(0, 0);
+  Values along = values(0, kNudge);
+  Values across = values(kNudge, 0);
+  if (patch && patch->along_launch) std::swap(along, across);
+  const double follow = (here.lateness - along.lateness) / (across.lateness - here.lateness);
+  return (along.objective - here.objective + (across.objective - here.objective) * follow) / kNudge;
+}
+
+// Each member is only as exact as it takes to be sure of the measure's sign, so that a simulated
+// search flies exactly only beside a zero.
+void ShotFamily::FindZeros(const Branch& branch, Measure measure, bool is_slope, Visitor visit) {
+  if (problem_.budget.exhausted()) return;
+  const double finest = shooting_.final_tolerance();
+  const bool exact = !problem_.model.simulated() && !problem_.launcher.turns();
+  // A slope errs by about the root of what a value does. Near its zero, the value is level.
+  const double slope_noise = exact ? 0 : problem_.model.simulated() ? std::sqrt(finest) : 1e-7;
+  // A linear model understates its error near a top speed, and where the aim whips round.
+  const double loosest =
+      branch.patch || problem_.model.top_speed < kInfinity ? kLoosest / 20 : kLoosest;
+  const auto tolerance_for = [&](double share) {
+    constexpr double kNearlyLevel = 0.01;
+    if (!is_slope) return loosest * share;
+    return share > kNearlyLevel ? 0.1 * kLoosest * share : 0.01 * share * share;
+  };
+  const auto sample = [&](double place) {
+    for (double tolerance = loosest;;) {
+      const Member member = At(branch, place, tolerance);
+      const double value = measure(member);
+      if (member.noise == kInfinity) return Sample{place, kNoValue, kInfinity};
+      const double needed = tolerance_for(std::abs(value) / member.size);
+      if (member.error > needed * member.size && tolerance > finest) {
+        // A first value may be all error, so no one step goes all the way to an exact flight.
+        const double error = member.error / member.size;
+        tolerance = std::min({std::max(needed, error * error / 4), error / 2, tolerance / 2});
+        continue;
+      }
+      const double noise = member.noise + (is_slope ? slope_noise
+                                           : exact  ? 0
+                                                    : finest) *
+                                              member.size;
+      // Zero ends the refinement of a root, which would otherwise go on into the noise.
+      const double negligible = exact ? 0 : (is_slope ? 0.1 * slope_noise : finest) * member.size;
+      return Sample{place, std::abs(value) < negligible ? 0 : value, noise};
+    }
+  };
+  int count = 0;
+  double last = 0;
+  const auto keep = [&](double place) {
+    constexpr double kSamePlace = 1e-7;
+    if (std::abs(place - last) <= kSamePlace * last) return true;
+    Member member = At(branch, place);
+    if (!is_slope && problem_.model.simulated()) {
+      // A rough flight may have had the wrong sign, and so put the root a little to one side.
+      constexpr double kNudge = 1e-5;
+      const auto exactly = [&](double x) {
+        member = At(branch, x);
+        return Sample{x, measure(member), 2 * finest * member.size};
+      };
+      if (const Sample found{place, measure(member), member.noise};
+          std::abs(found.value) > found.noise) {
+        const double slope =
+            (exactly(place * (1 - kNudge)).value - found.value) / (-kNudge * place);
+        const double reach = 0.03 * place;
+        const bool is_near = std::abs(found.value / slope) < reach;
+        place = is_near ? FollowRoot(exactly, found, std::max(place - reach, branch.knots.front()),
+                                     std::min(place + reach, branch.knots.back()), slope)
+                              .x
+                        : place;
+        member = At(branch, place);
+        if (std::abs(place - last) <= 100 * kSamePlace * last) return true;
+      }
+    }
+    last = place;
     if (problem_.budget.exhausted()) return false;
-    crossings.push_back(member);
-    lost_ |= crossings.size() == kMostCrossings;
-    return crossings.size() < kMostCrossings;
+    visit(place, member);
+    lost_ |= ++count == kMostCrossings;
+    return count < kMostCrossings;
   };
-  FindRoots(weighted_excess, Knots(problem_, launch_time_, span, simulated ? 2 : 4),
-            simulated ? 1e-4 : 1e-10, problem_.budget, keep);
-  return crossings;
-}
-
-Found ShotFamily::Roots(const TimeSpan& span, Measure measure) {
-  constexpr double kJump = 1e-6;
-  const double natural_speed = NaturalSpeed(problem_, launch_time_);
-  Found found;
-  for (Member& member : Crossings(span, measure)) {
-    const double allowed = kJump * (member.speed + natural_speed) + member.noise / member.weight;
-    member.speed = std::max(0.0, member.speed);
-    if (member.hits && std::abs(member.excess) <= allowed) found.shots.push_back(member);
-  }
-  found.search = SearchOf(span, !found.shots.empty());
-  return found;
+  const double resolution = exact ? 1e-10 : is_slope ? 1e-4 : std::max(1e-11, 10 * finest);
+  FindRoots(sample, branch.knots, resolution, problem_.budget, keep);
 }
 
 Search ShotFamily::SearchOf(const TimeSpan& span, bool found_any) const {
-  return (span.complete || found_any) && !lost_ && !problem_.budget.exhausted() ? Search::kComplete
-                                                                                : Search::kCutShort;
+  // Of a best shot, later crossings say nothing.
+  const bool enough = found_any && (!lost_ || problem_.constraint.preference);
+  return ((span.complete && !lost_) || enough) && !shooting_.lost() && !problem_.budget.exhausted()
+             ? Search::kComplete
+             : Search::kCutShort;
 }
 
 }  // namespace deadeye

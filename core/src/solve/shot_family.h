@@ -1,81 +1,106 @@
-// For each flight time there is one launch that arrives at the target just then. Every launch mode
-// is a condition on that family of shots, and so a search along one line.
+// The shots that meet the target and leave just as the launcher is ready for them. They form
+// curves in the plane of launch time and flight time. Every launch mode is a condition on this
+// family, and so a search along a line.
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "absl/functional/function_ref.h"
-#include "core/src/solve/shot.h"
+#include "core/src/solve/problem.h"
+#include "core/src/solve/shooting.h"
 #include "core/src/solve/time_span.h"
 
 namespace deadeye {
 
-// How a search for shots ended.
-enum class Search {
-  kComplete,
-  kCutShort,      // There may be more shots than it found.
-  kPointBlank,    // The target is inside the barrel's swing.
-  kNoLeastSpeed,  // Every later shot is slower still.
+// One of a turret's axes, turning one way at its full rate.
+struct Slew {
+  double Angles::* axis = &Angles::yaw;
+  double sense = 1;
 };
 
-struct Found {
-  ShotList shots;
-  Search search = Search::kComplete;
+// A part of the plane in which one slew comes onto the aim along a single curve.
+struct Patch {
+  Slew slew;
+  double first_launch = 0;
+  double last_launch = 0;
+  double shortest_flight = 0;
+  double longest_flight = 0;
+  bool along_launch = false;  // The curve has one point for each launch time, not each flight time.
+  double slope = 0;           // The change of the slew's lag across the patch.
 };
 
-struct Member : Shot {
-  bool hits = false;      // Else no launch that was tried arrives then, and the rest is a guess.
-  double speed_rate = 0;  // The change of `speed` with the flight time.
-  double excess = 0;      // By how much it fails a search's condition, as a speed.
-  double reach = 0;       // How far the impact moves for each unit of launch speed, roughly.
-  double weight = 0;      // A speed times this stays tame as the flight time goes to zero.
-  double noise = 0;       // The error of such a weighted speed.
+// A curve of the family. Its places run from the first knot to the last: they are flight times, or
+// in a patch, numbers from 1 to 2.
+struct Branch {
+  std::vector<double> knots;
+  std::optional<Patch> patch;
 };
 
 class ShotFamily {
  public:
-  // Under simulation, it follows the family only somewhat beyond `speeds`.
-  ShotFamily(const Problem& problem, double launch_time, SpeedBounds speeds = {});
+  // A search for the constraint's roots needs no gravity solved for members that are far from one.
+  enum class Purpose { kAnyMember, kRoots };
 
-  Member At(double flight_time) { return At(flight_time, problem_.model.gravity); }
-  Member At(double flight_time, Vec3 gravity);
+  ShotFamily(const Problem& problem, SpeedBounds speeds, Purpose purpose = Purpose::kAnyMember);
 
-  // Gives the member at a flight time, with its `excess` set.
-  using Measure = absl::FunctionRef<Member(double)>;
+  // The member of a branch at a place, to within `tolerance` of its size; by default, exactly.
+  Member At(const Branch& branch, double place, double tolerance = 0);
+  // The same by flight time. With a turret, the launch time is the one nearest the last.
+  Member At(double flight_time, double tolerance = 0);
+  // The member that is launched at a given time, ready or not.
+  Member Launched(double launch_time, double flight_time, double tolerance = 0);
+  void StartNear(double launch_time) { launch_time_ = launch_time; }
 
-  // The members at which the excess is zero or jumps across zero.
-  std::vector<Member> Crossings(const TimeSpan& span, Measure measure);
+  // How far a member's aim lies ahead of a slew at its launch time, as a length.
+  double Lag(const Slew& slew, const Member& member) const;
 
-  // The members that hit with no excess.
-  Found Roots(const TimeSpan& span, Measure measure);
+  // A length that varies about as a member's throw does.
+  using Measure = absl::FunctionRef<double(const Member&)>;
+  using Visitor = absl::FunctionRef<void(double place, Member& member)>;
+
+  // Visits each member at which the measure is zero or jumps across zero.
+  void Crossings(const Branch& branch, Measure measure, Visitor visit);
+  // Visits each member at which the speed, or the impact time, stops falling or rising.
+  void Turns(const Branch& branch, Preference preference, Visitor visit);
+
+  // A turret that the target can outpace may have several launch times for one flight time, of
+  // which At sees one. This is the best that an unseen shot of the mode could be, if there may be
+  // one.
+  struct Doubt {
+    double speed = kInfinity;
+    double impact_time = kInfinity;
+  };
+  const Doubt& doubt() const { return doubt_; }
+  // For a search that starts again, and covers all that the last did.
+  void ForgetFailures() { shooting_.ForgetFailures(); }
 
   // Whether a search of `span` has been thorough. An open end is no reason to doubt what was found,
   // but "no shot" needs proof.
   Search SearchOf(const TimeSpan& span, bool found_any) const;
 
   const Problem& problem() const { return problem_; }
-  double launch_time() const { return launch_time_; }
+  const Shooting& shooting() const { return shooting_; }
 
  private:
-  // A simulated member as its throw, direction * (speed * time + barrel), which unlike the launch
-  // velocity changes slowly with time.
-  struct Known {
-    double time;
-    Vec3 throw_vector;
-    Vec3 throw_rate;
-  };
-
-  void SetThrow(Vec3 throw_vector, Member& member) const;
-  void Simulate(const Course::Leg& target, Vec3 throw_vector, Member& member);
+  Member Estimate(double launch_time, double flight_time);
+  Member WhenReady(double flight_time, double tolerance);
+  Member InPatch(const Patch& patch, double share, double tolerance);
+  double Slope(const Branch& branch, const Member& member, Preference preference);
+  void FindZeros(const Branch& branch, Measure measure, bool is_slope, Visitor visit);
 
   const Problem& problem_;
+  Shooting shooting_;
   double launch_time_;
-  Vec3 pivot_;
-  double barrel_;
-  double natural_speed_ = 0;
-  double speed_cap_ = 0;
-  std::vector<Known> known_;
+  bool seeks_roots_;
+  Doubt doubt_;
   bool lost_ = false;
 };
+
+// How fast a member's throw can change with its launch time, in the mount's frame.
+double ThrowDrift(const Problem& problem, const Member& member);
+
+// Whether a member is the only one of its flight time that the turret is just ready for.
+bool HasOneLaunchTime(const Problem& problem, const Member& member, double drift);
 
 }  // namespace deadeye

@@ -7,6 +7,7 @@
 #include <numbers>
 
 #include "core/src/math/overloaded.h"
+#include "tests/core/support/random_target.h"
 
 namespace deadeye::testing {
 namespace {
@@ -37,47 +38,6 @@ Launch RandomLaunch(Mode mode, Dice& dice) {
     default:
       return SpeedRange{low, low + dice.Between(5, 30), Preference::kLeastSpeed};
   }
-}
-
-Target RandomTarget(Dice& dice) {
-  Target target{.position = dice.InBox(40, 6), .velocity = dice.InBox(dice.OneIn(8) ? 25 : 6, 1)};
-  switch (dice.Below(9)) {
-    case 0:
-      target.velocity = {};
-      break;
-    case 1:
-      target.acceleration = dice.InBox(2, 1);
-      break;
-    case 2:
-      target.acceleration = dice.InBox(4, 0);
-      target.max_speed = Norm(target.velocity) + dice.Between(0.5, 5);
-      break;
-    case 3:
-      target.braking = dice.Between(1, 6);
-      break;
-    case 4:
-      target.velocity.y = dice.Between(0, 9);
-      target.acceleration = {0, -9.81, 0};
-      target.floor_height = target.position.y - dice.Between(0, 4);
-      break;
-    case 5:
-      target.turn_rate_degrees = dice.Between(-150, 150);
-      break;
-    case 6:
-      target.velocity = {};
-      target.path = WaypointPath{.speed = dice.Between(2, 15)};
-      for (int i = 0; i < 4; ++i)
-        target.path->waypoints.push_back(target.position + dice.InBox(12, 1));
-      break;
-    case 7:
-      target.velocity = {};
-      for (int i = 1; i < 6; ++i)
-        target.samples.push_back({i * 0.7, target.position + dice.InBox(5, 1)});
-      break;
-    default:
-      break;
-  }
-  return target;
 }
 
 Shooter RandomShooter(Dice& dice) {
@@ -248,6 +208,7 @@ void ExpectSound(const Case& c, const Solution& shot, double relative_tolerance)
                  [&](FixedFlightTime mode) { EXPECT_EQ(time, mode.flight_time); },
                  [&](FixedPitch mode) { EXPECT_NEAR(PitchOf(own), mode.pitch_degrees, 1e-9); },
                  [&](FixedApex mode) { expect_apex(mode.apex_height); },
+                 [](FixedImpactPitch) {},
                  [&](LeastSpeed) { is_free = true; },
                  [&](const SpeedRange& mode) {
                    is_free = true;

@@ -91,18 +91,16 @@ TEST_P(EveryMode, HitsAndKeepsItsConstraint) {
 
 TEST_P(EveryMode, HitsUnderDragAndSpin) {
   int hits = 0;
-  int given_up = 0;
   int cases = 0;
   ForCases(30, [&](Case c, Dice& dice) {
     AddAir(c, dice);
     const AimResult result = c.Solve();
     for (const Solution& shot : result.solutions) ExpectSound(c, shot, 1e-6);
     hits += result.outcome == Outcome::kHit;
-    given_up += result.outcome == Outcome::kNotConverged;
+    EXPECT_NE(result.outcome, Outcome::kNotConverged);
     ++cases;
   });
   EXPECT_GT(hits, cases / 4);
-  EXPECT_LE(given_up, cases / 10);
 }
 
 TEST_P(EveryMode, ADenseScanFindsNothingItLeftOut) {

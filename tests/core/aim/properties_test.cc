@@ -73,7 +73,7 @@ Case Transformed(Case c, double scale) {
       value *= scale;
     }
   };
-  auto& [projectile, shooter, target, method, iteration, scatter, advice] = c.query;
+  auto& [projectile, shooter, target, method, iteration, scatter, advice, trigger] = c.query;
   for (Vec3* v : {&*c.world.gravity, &c.world.wind, &projectile.acceleration, &shooter.velocity,
                   &*shooter.facing, &target.velocity, &target.acceleration}) {
     vector(*v);
@@ -137,7 +137,7 @@ TEST(Extremes, NothingIsEverNanAndAHitIsAHit) {
     SCOPED_TRACE(seed);
     Dice dice(seed);
     Case c = RandomCase(static_cast<Mode>(seed % kModeCount), dice);
-    auto& [projectile, shooter, target, method, iteration, scatter, advice] = c.query;
+    auto& [projectile, shooter, target, method, iteration, scatter, advice, trigger] = c.query;
     if (dice.OneIn(8)) AddAir(c, dice);
     if (dice.OneIn(2)) projectile.max_flight_time.reset();
     const auto factor = [&] { return dice.OneIn(3) ? kSizes[dice.Below(kSizes.size())] : 1; };

@@ -33,12 +33,15 @@ void Tick(Engine engine, bool first, double h, double k, Vec3 g, Vec3 wind, Stat
       return;
     case kVelocityVerlet:
     case kUnrealProjectile:
+    case kSource:
+    case kQuake3:
       x += v * h + g * (h * h / 2);
       v += g * h;
       return;
     case kPhysX:
     case kUnity3D:
     case kJolt:
+    case kUnrealChaos:
       v = (v + g * h) * (1 - k * h);
       x += v * h;
       return;
@@ -57,6 +60,21 @@ void Tick(Engine engine, bool first, double h, double k, Vec3 g, Vec3 wind, Stat
         v = v / (1 + k * h / 4) + g * (h / 4);
         x += v * (h / 4);
       }
+      return;
+    case kAvian:
+      for (int i = 0; i < 6; ++i) {
+        v = v / (1 + k * h / 6) + g * (h / 6);
+        x += v * (h / 6);
+      }
+      return;
+    case kUnityDots:
+      v += g * h;
+      x += v * h;
+      v = v * (1 - k * h);
+      return;
+    case kMinecraftThrown:
+      v = (v + g) * 0.99;
+      x += v;
       return;
     case kRapier:
     case kHavokBabylon:
@@ -79,6 +97,7 @@ void Tick(Engine engine, bool first, double h, double k, Vec3 g, Vec3 wind, Stat
     case kGodot3In3D:
     case kGodot4In2D:
     case kGodot4In3D:
+    case kGodot4Jolt:
       if (!first || engine != kGodot3In3D) v = v * (1 - k * h) + g * h;
       x += v * h;
       return;

@@ -5,7 +5,7 @@
 #include <ostream>
 #include <span>
 
-#include "core/src/solve/kernel/simd_targets.h"
+#include "core/src/math/simd_targets.h"
 #include "gtest/gtest.h"
 #include "hwy/targets.h"
 #include "tests/core/kernel/scenes.h"

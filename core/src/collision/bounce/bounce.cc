@@ -24,8 +24,10 @@ constexpr double kRestSpeed = 1e-7;
 constexpr int kImpactsAtOnce = 64;
 
 // The continuous motion with the same decay and terminal velocity as an engine's ticks. Engines
-// differ on contacts, and their ticks would make or lose energy in each small hop.
-FlightModel WithoutTicks(FlightModel model) {
+// differ on contacts, and their ticks would make or lose energy in each small hop. A contact
+// ends the phases.
+FlightModel AfterContact(FlightModel model) {
+  model.phases = {};
   if (!model.law.ticks()) return model;
   const double h = model.law.time_step();
   const auto [a, b, c, d] = model.law.rule();
@@ -60,7 +62,7 @@ class Follower {
         watch_(watch),
         budget_(budget),
         launch_model_(model),
-        model_(WithoutTicks(model)),
+        model_(AfterContact(model)),
         roller_(obstacles, model_, material_, radius_, budget),
         ball_{launch.position, launch.velocity, model.air.spin * radius_},
         until_(watch.until.value_or(kMaxMagnitude)),
@@ -214,6 +216,7 @@ class Follower {
         shown, swept, {.until = step->duration, .radius = clearance_ - slack_, .forgives = false});
     if (leg.ending) return leg.ending;
     if (leg.duration > 0) ball_.rim = Lerp(start.rim, step->end.rim, leg.duration / step->duration);
+    ball_.velocity = ball_.velocity * std::min(1.0, model_.top_speed / Norm(ball_.velocity));
     if (leg.contact) roller_.Shorten(std::max(leg.duration, step->duration / 4));
     Meet(leg.contact ? GapAt(*leg.contact) : 0);
     return std::nullopt;
@@ -273,7 +276,7 @@ class Follower {
       const auto approach = [&](const Touch& surface) { return SpeedFrom(surface, arrival); };
       const Touch& struck = *std::ranges::min_element(surfaces, {}, approach);
       ball_.velocity += impulse - struck.velocity;
-      Rub(impulse, material_, ball_);
+      ApplyFriction(impulse, material_, ball_);
       ball_.velocity += struck.velocity;
       if (speed <= hop_speed) break;
       if (watch_.on_contact) Report(struck, arrival);

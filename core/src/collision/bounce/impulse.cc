@@ -46,7 +46,7 @@ Vec3 NearestAllowed(Vec3 v, std::span<const Limit> limits) {
   return best;
 }
 
-bool Rub(Vec3 impulse, const Material& material, Ball& ball) {
+bool ApplyFriction(Vec3 impulse, const Material& material, Ball& ball) {
   const Vec3 normal = UnitOr(impulse, {});
   const Vec3 slip = Slip(ball, normal);
   const double needed = Norm(slip) / (1 + material.inverse_inertia);
@@ -65,7 +65,7 @@ Ball Press(Ball ball, Vec3 kick, std::span<const Limit> limits, const Material& 
   const double load = Norm(impulse);
   if (load == 0) return ball;
 
-  if (Rub(impulse, material, ball) && material.inverse_inertia > 0) {
+  if (ApplyFriction(impulse, material, ball) && material.inverse_inertia > 0) {
     // Rolling resistance acts for the share of the push that is left once the slip has ended.
     const Vec3 normal = impulse / load;
     const double slip = Norm(Slip(before, normal));

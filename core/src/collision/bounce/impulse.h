@@ -31,7 +31,7 @@ using Limits = absl::InlinedVector<Limit, 8>;
 Vec3 NearestAllowed(Vec3 v, std::span<const Limit> limits);
 
 // Applies the friction that goes with an impulse from a surface. True if that ends the slip.
-bool Rub(Vec3 impulse, const Material& material, Ball& ball);
+bool ApplyFriction(Vec3 impulse, const Material& material, Ball& ball);
 
 // The ball's motion once `kick` has pressed it against surfaces that limit its velocity. Several
 // surfaces rub as one, that faces along their joint push.

@@ -59,7 +59,8 @@ Air Roller::AirAround(const Ball& ball) const {
 
 Vec3 Roller::FreeAcceleration(const Ball& ball) const {
   return model_.steady() - ball.velocity * model_.law.decay() +
-         AirAround(ball).Acceleration(ball.velocity);
+         AirAround(ball).Acceleration(ball.velocity) *
+             model_.Density(Dot(ball.position, model_.up));
 }
 
 double Roller::DragRate(const Ball& ball) const {

@@ -11,6 +11,7 @@
 #include "core/src/collision/walkable_area.h"
 #include "core/src/math/constants.h"
 #include "core/src/query/intercept/timing.h"
+#include "core/src/solve/constraint.h"
 
 namespace deadeye {
 namespace {
@@ -122,10 +123,7 @@ std::optional<HoldReason> CanDodge(const Problem& problem, const AdviceOptions& 
 
 // One reason for each obstacle that stops a shot, or else one for having no shot at all.
 void AddLackOfShot(const Problem& problem, const AdviceOptions& options, const Shots& shots,
-                   std::vector<HoldReason>& reasons) {
-  // An approximate method's failure says nothing of the scene.
-  const bool may_pass = shots.outcome != Outcome::kMiss && shots.outcome != Outcome::kNotConverged;
-  const std::optional<double> wait = may_pass ? WaitForShot(problem) : std::nullopt;
+                   std::optional<double> wait, std::vector<HoldReason>& reasons) {
   std::set<int> seen;
   for (const auto& [solution, rejection, contact] : shots.rejected_shots) {
     if (!contact || !seen.insert(contact->obstacle_index).second) continue;
@@ -153,6 +151,20 @@ void AddAlliesInBlast(const Problem& problem, const AdviceOptions& options, cons
     reasons.push_back({Reason::kAllyInTheWay, shot.flight_time, shot.flight_time, std::nullopt,
                        shot.impact_position - touch.normal * touch.distance, name});
   }
+}
+
+// The shot that the advice is about. With none to fire, the one that comes nearest to it tells what
+// else is against a shot. Failing that, a straight flight to where the target is now does.
+std::optional<Solution> ShotToJudge(const Problem& problem, const Shots& shots) {
+  if (const Solution* meant = shots.Meant()) return *meant;
+  if (!shots.rejected_shots.empty()) return shots.rejected_shots[0].solution;
+  if (shots.nearest) return shots.nearest;
+  const double distance = Norm(problem.Gap(problem.delay(), problem.delay()));
+  const double time = distance / problem.constraint.OwnSpeed(problem, distance);
+  if (!(time <= kMaxMagnitude)) return std::nullopt;
+  return Solution{.flight_time = time,
+                  .impact_position = problem.course.Position(problem.delay() + time),
+                  .launch_time = problem.delay()};
 }
 
 std::optional<double> LongestWait(const std::vector<HoldReason>& reasons) {
@@ -189,20 +201,33 @@ void ValidateAdvice(const SceneData& scene, const AdviceOptions& options, const 
   ValidatePolygons(path.Dot("walkable_area"), options.walkable_area, scene.frame(), check);
 }
 
-absl::StatusOr<Advice> Advise(const Problem& problem, const Target& target,
-                              const AdviceOptions& options, const Shots& shots) {
+absl::StatusOr<Advice> Advise(const Problem& problem, const InterceptQuery& query,
+                              const AimResult& shots) {
+  const Target& target = query.target;
+  const AdviceOptions& options = query.advice.value();
   Advice advice;
   if (shots.outcome == Outcome::kPointBlank) return advice;  // It cannot miss.
   const auto add = [&](std::optional<HoldReason> reason) {
     if (reason) advice.reasons.push_back(*std::move(reason));
   };
-  if (shots.solutions.empty()) AddLackOfShot(problem, options, shots, advice.reasons);
-  add(SpeedingUp(problem.frame(), target, options));
+  // An approximate method's failure says nothing of the scene.
+  const bool may_pass =
+      !query.trigger && shots.outcome != Outcome::kMiss && shots.outcome != Outcome::kNotConverged;
+  if (shots.solutions.empty()) {
+    AddLackOfShot(problem, options, shots, may_pass ? WaitForShot(problem) : std::nullopt,
+                  advice.reasons);
+  } else if (query.trigger && shots.firing_windows[0].opens > problem.delay()) {
+    const double opens = shots.firing_windows[0].opens;
+    add(HoldReason{Reason::kNoShot, opens, problem.delay(), opens - problem.delay()});
+  }
+  // An open window is reason enough to fire, but for the doubts that the caller has named.
+  if (!query.trigger || options.speed_tolerance) add(SpeedingUp(problem.frame(), target, options));
 
-  if (const Solution* shot = shots.Meant()) {
+  if (const std::optional<Solution> shot = ShotToJudge(problem, shots)) {
     const double impact_time = shot->launch_time + shot->flight_time;
     problem.budget.NextShot();
-    add(Turning(problem, options, impact_time));
+    if (!query.trigger || options.turn_tolerance_degrees)
+      add(Turning(problem, options, impact_time));
     add(LeavesArea(problem, options, impact_time));
     add(CanDodge(problem, options, *shot));
     if (!shots.solutions.empty()) AddAlliesInBlast(problem, options, *shot, advice.reasons);
@@ -212,7 +237,7 @@ absl::StatusOr<Advice> Advise(const Problem& problem, const Target& target,
           "polygons, or set projectile.max_flight_time");
     }
   }
-  if (const auto goal = target.path ? FindGoalShot(problem) : std::nullopt) {
+  if (const auto goal = target.path && !query.trigger ? FindGoalShot(problem) : std::nullopt) {
     const double arrival = *problem.course.RestTime();
     advice.goal_shot = goal->solution;
     if (goal->wait > 0) {

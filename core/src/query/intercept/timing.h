@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "core/src/solve/shot.h"
+#include "core/src/solve/problem.h"
 #include "deadeye/core/aim/solution.h"
 
 namespace deadeye {

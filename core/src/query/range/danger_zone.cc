@@ -97,8 +97,8 @@ class Edge {
   }
 
   Landing operator()(double x) const {
-    return range_->Land({range_->scene().frame().Direction(std::lerp(from_.yaw, to_.yaw, x),
-                                                           std::lerp(from_.pitch, to_.pitch, x)),
+    return range_->Land({range_->mount().Direction(std::lerp(from_.yaw, to_.yaw, x),
+                                                   std::lerp(from_.pitch, to_.pitch, x)),
                          std::lerp(from_.speed, to_.speed, x)});
   }
 
@@ -203,8 +203,8 @@ class Curve {
       if (aim.speed != speed_) return std::nullopt;
       return 0.5 - Atan2Degrees(along, frame.Height(aim.direction)) / 360;
     }
-    if (std::abs(frame.PitchDegrees(aim.direction) - *pitch_) > 1e-9) return std::nullopt;
-    return (1 + along / CosDegrees(*pitch_) * aim.speed / speed_) / 2;
+    if (std::abs(mount_.PitchDegrees(aim.direction) - *pitch_) > 1e-9) return std::nullopt;
+    return (1 + Dot(aim.direction, mount_.forward) / CosDegrees(*pitch_) * aim.speed / speed_) / 2;
   }
 
  private:
@@ -214,13 +214,14 @@ class Curve {
       const Vec3 in_plane = line_.along() * SinDegrees(360 * x) - up * CosDegrees(360 * x);
       return {line_.across() * lean + in_plane * std::sqrt(1 - lean * lean), speed_};
     }
-    const Vec3 ground = line_.along() * (2 * x - 1) + line_.across() * lean;
-    return {UnitOr(ground, line_.along()) * CosDegrees(*pitch_) + up * SinDegrees(*pitch_),
+    const Vec3 ground = mount_.forward * (2 * x - 1) + mount_.side * lean;
+    return {UnitOr(ground, mount_.forward) * CosDegrees(*pitch_) + mount_.up * SinDegrees(*pitch_),
             speed_ * Norm(ground)};
   }
 
   const FiringRange& range_;
   const Line& line_;
+  Frame mount_ = range_.mount().Facing(line_.along());
   double speed_;
   std::optional<double> pitch_;
   double lean_ = 0;
@@ -279,7 +280,7 @@ std::vector<Landing> LandingsOn(const FiringRange& range, double bearing, bool b
     for (const double speed : speeds) {
       for (const double pitch : pitches) {
         for (const double yaw : {0, 180}) {
-          const Landing shot = range.Land({range.scene().frame().Direction(yaw, pitch), speed});
+          const Landing shot = range.Land({range.mount().Direction(yaw, pitch), speed});
           if (shot.usable()) landings.push_back(shot);
         }
       }

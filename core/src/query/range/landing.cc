@@ -50,11 +50,12 @@ FiringRange::FiringRange(const SceneData& scene, const RangeQuery& query, Budget
       model_(scene.ModelOf(query.projectile)),
       launcher_(scene, query.shooter, scene.frame().Direction(query.yaw_degrees, 0)),
       radius_(query.projectile.radius),
-      time_limit_(query.projectile.max_flight_time.value_or(kMaxMagnitude)),
+      time_limit_(MaxFlightTime(query.projectile).value_or(kMaxMagnitude)),
       falls_(scene.frame().Height(model_.steady()) < 0) {
   if (const auto* speeds = std::get_if<SpeedRange>(&query.projectile.launch)) {
     double top = query.shooter.max_speed.value_or(kInfinity);
-    if (model_.speed_cap > 0) top = std::min(top, model_.speed_cap + Norm(launcher_.inherited()));
+    if (model_.speed_cap > 0)
+      top = std::min(top, model_.speed_cap + Norm(launcher_.Inherited(query.shooter.launch_delay)));
     least_speed_ = speeds->min_speed;
     top_speed_ = std::clamp(top, speeds->min_speed, speeds->max_speed);
   } else {
@@ -84,7 +85,7 @@ void FiringRange::NextSearch() const {
   if (!budget_->exhausted()) budget_->NextShot();
 }
 
-double FiringRange::Horizon(Flight& flight) const {
+double FiringRange::LastContactTime(Flight& flight) const {
   constexpr double kMargin = 1.01;  // Keeps a contact away from the very end of the sweep.
   if (scene_->obstacles().extent().sinks) return time_limit_;
   const Vec3 up = scene_->frame().up;
@@ -99,20 +100,30 @@ double FiringRange::Horizon(Flight& flight) const {
   return std::min(horizon * kMargin, time_limit_);
 }
 
+Shot FiringRange::ShotOf(const Aim& aim) const {
+  Shot shot{.launch_time = launcher_.shooter().launch_delay,
+            .direction = aim.direction,
+            .speed = aim.speed};
+  shot.launch_time = launcher_.ReadyTime(shot);
+  return shot;
+}
+
 Landing FiringRange::Fly(const Aim& aim) const {
   Landing landing{aim};
   if (!budget_->Spend(kStepsPerLanding)) return landing;
   const Vec3 up = scene_->frame().up;
-  const double launch_time = launcher_.shooter().launch_delay + launcher_.TurnTime(aim.direction);
-  Flight flight(model_, launcher_.Launch(launch_time, aim.direction, aim.speed), *budget_);
+  const Shot shot = ShotOf(aim);
+  FlightModel model = model_;
+  model.aim = aim.direction;
+  Flight flight(model, launcher_.Launch(shot), *budget_);
 
   std::optional<double> end;
   if (plane_height_) end = flight.DescentTime(up, *plane_height_, time_limit_);
   if (!end && !falls_) end = time_limit_;
   if (!scene_->obstacles().empty()) {
-    const Sweep sweep{.until = end ? *end : Horizon(flight),
+    const Sweep sweep{.until = end ? *end : LastContactTime(flight),
                       .radius = radius_,
-                      .launch_time = launch_time,
+                      .launch_time = shot.launch_time,
                       .ignored = {launcher_.shooter().ignore}};
     if (const auto contact = scene_->obstacles().FirstContact(flight, sweep, *budget_)) {
       end = contact->time;
@@ -128,12 +139,10 @@ Landing FiringRange::Fly(const Aim& aim) const {
     return landing;
   }
 
-  constexpr double kRounding = 1e-13;
   landing.flight_time = *end;
   landing.position = flight.At(*end).position;
   if (!IsFinite(landing.position)) return landing;
-  if (launcher_.BrokenLimit(aim.direction, aim.speed) || aim.speed > top_speed_ ||
-      aim.speed < least_speed_) {
+  if (launcher_.BrokenLimit(shot) || aim.speed > top_speed_ || aim.speed < least_speed_) {
     landing.fate = Fate::kForbidden;
   } else if (model_.speed_cap > 0 && flight.TopSpeed(*end) > model_.speed_cap * (1 + kRounding)) {
     landing.fate = Fate::kCapped;

@@ -45,6 +45,9 @@ class FiringRange {
   // The arguments must outlive it.
   FiringRange(const SceneData& scene, const RangeQuery& query, Budget& budget);
 
+  // The aim, launched when the turret has come to it.
+  Shot ShotOf(const Aim& aim) const;
+
   // At the top of a speed range, a shot that is too strong gives way to the strongest that is not.
   Landing Land(const Aim& aim) const;
 
@@ -54,6 +57,7 @@ class FiringRange {
   const SceneData& scene() const { return *scene_; }
   const FlightModel& model() const { return model_; }
   const Launcher& launcher() const { return launcher_; }
+  Frame mount() const { return launcher_.Mount(launcher_.shooter().launch_delay); }
   Budget& budget() const { return *budget_; }
   Vec3 pivot() const { return launcher_.Pivot(0); }
 
@@ -65,7 +69,7 @@ class FiringRange {
   void SurveyGround(double height);
   Landing Fly(const Aim& aim) const;
   // A time after which a flight that misses the landing plane meets no obstacle.
-  double Horizon(Flight& flight) const;
+  double LastContactTime(Flight& flight) const;
 
   const SceneData* scene_;
   Budget* budget_;

@@ -1,14 +1,16 @@
 #include "deadeye/core/aim/range.h"
 
+#include <algorithm>
 #include <cmath>
 #include <utility>
 #include <variant>
 
-#include "core/src/math/overloaded.h"
 #include "core/src/math/search.h"
 #include "core/src/query/range/danger_zone.h"
 #include "core/src/query/range/landing.h"
+#include "core/src/scene/planar.h"
 #include "core/src/scene/validate.h"
+#include "core/src/solve/constraint.h"
 
 namespace deadeye {
 namespace {
@@ -16,24 +18,13 @@ namespace {
 constexpr int kMaxBearings = 360;
 
 void ValidateMode(const Launch& launch, Validator& check) {
-  const auto refuse = [&](const Path& path) {
-    check.Fail(path, "is set; a range needs projectile.speed or projectile.speed_range");
-  };
-  // Every mode is named, so that a new one does not compile until it is.
-  std::visit(Overloaded{
-                 [&](std::monostate) {
-                   check.Fail("projectile.launch",
-                              "is missing; set projectile.speed or projectile.speed_range");
-                 },
-                 [](FixedSpeed) {},
-                 [](const SpeedRange&) {},
-                 [&](const LateralLaunch&) { refuse("projectile.lateral"); },
-                 [&](FixedFlightTime) { refuse("projectile.flight_time"); },
-                 [&](FixedPitch) { refuse("projectile.pitch_degrees"); },
-                 [&](FixedApex) { refuse("projectile.apex_height"); },
-                 [&](LeastSpeed) { refuse("projectile.least_speed"); },
-             },
-             launch);
+  if (std::holds_alternative<std::monostate>(launch)) {
+    check.Fail("projectile.launch", "is missing; set projectile.speed or projectile.speed_range");
+  } else if (!std::holds_alternative<FixedSpeed>(launch) &&
+             !std::holds_alternative<SpeedRange>(launch)) {
+    check.Fail(Constraint::Of(launch)->field,
+               "is set; a range needs projectile.speed or projectile.speed_range");
+  }
 }
 
 void ValidateAim(const SceneData& scene, const RangeQuery& query, Validator& check) {
@@ -63,7 +54,7 @@ void WarnOfIdleFields(const SceneData& scene, const RangeQuery& query, Validator
     check.Warn("projectile.speed_range.preference", "has no effect on a range");
   }
   if (projectile.whole_ticks) check.Warn("projectile.whole_ticks", "has no effect on a range");
-  if (projectile.bounce) {
+  if (projectile.bounce && !projectile.bounce->fuse_time) {
     check.Warn("projectile.bounce", "has no effect on a range, which ends at the first landing");
   }
   if (projectile.radius > 0 && scene.obstacles().empty()) {
@@ -71,7 +62,8 @@ void WarnOfIdleFields(const SceneData& scene, const RangeQuery& query, Validator
   }
   for (const auto& [path, set] : {std::pair{"shooter.launch_delay", query.shooter.launch_delay > 0},
                                   {"shooter.turret", query.shooter.turret.has_value()}}) {
-    if (set && IsZero(query.shooter.velocity) && !scene.obstacles().extent().moves) {
+    if (set && IsZero(query.shooter.velocity) && IsZero(query.shooter.acceleration) &&
+        IsZero(query.shooter.angular_velocity) && !scene.obstacles().extent().moves) {
       check.Warn(path, "has no effect on a range without shooter.velocity");
     }
   }
@@ -80,12 +72,17 @@ void WarnOfIdleFields(const SceneData& scene, const RangeQuery& query, Validator
 void Validate(const SceneData& scene, const RangeQuery& query, Validator& check) {
   ValidateMode(query.projectile.launch, check);
   ValidateFlight(scene, query.projectile, check);
-  ValidateLaunch(scene, query.projectile, check);
+  Constraint::Of(query.projectile.launch)->Validate(scene, query.projectile, check);
   ValidateShooter(scene, query.shooter, check);
   ValidateAim(scene, query, check);
+  if (query.shooter.turret && !IsZero(query.shooter.angular_velocity)) {
+    check.Fail(
+        "shooter.angular_velocity",
+        "is set beside shooter.turret; a range needs the mount's attitude at launch, so give one");
+  }
   if (!check.ok()) return;
   if (scene.frame().Height(scene.ModelOf(query.projectile).steady()) >= 0) {
-    if (!query.projectile.max_flight_time) {
+    if (!MaxFlightTime(query.projectile)) {
       check.Fail("projectile.max_flight_time",
                  "is missing; with no gravity to bring the shot down, the range needs it");
     }
@@ -102,7 +99,7 @@ std::optional<RangeResult> FarthestInVacuum(const FiringRange& range, const Rang
   const double gravity = -frame.Height(model.steady());
   if (!model.law.vacuum() || model.simulated() || model.speed_cap > 0 || gravity <= 0 ||
       !frame.IsVertical(model.steady()) || !range.scene().obstacles().empty() ||
-      query.shooter.barrel_length > 0 || !IsZero(query.shooter.velocity)) {
+      query.shooter.barrel_length > 0 || !range.launcher().IsStill()) {
     return std::nullopt;
   }
   const double speed = range.top_speed();
@@ -111,9 +108,9 @@ std::optional<RangeResult> FarthestInVacuum(const FiringRange& range, const Rang
                      .range = speed * landing_speed / gravity,
                      .pitch_degrees = Atan2Degrees(speed, landing_speed),
                      .flight_time = std::hypot(speed, landing_speed) / gravity};
-  if (!(result.flight_time <= query.projectile.max_flight_time.value_or(kMaxMagnitude)) ||
-      range.launcher().BrokenLimit(frame.Direction(query.yaw_degrees, result.pitch_degrees),
-                                   speed)) {
+  if (!(result.flight_time <= MaxFlightTime(query.projectile).value_or(kMaxMagnitude)) ||
+      range.launcher().BrokenLimit(
+          range.ShotOf({frame.Direction(query.yaw_degrees, result.pitch_degrees), speed}))) {
     return std::nullopt;
   }
   result.landing_position = range.pivot() + frame.Direction(query.yaw_degrees, 0) * result.range -
@@ -124,6 +121,26 @@ std::optional<RangeResult> FarthestInVacuum(const FiringRange& range, const Rang
 std::vector<double> PitchKnots(double low, double high) {
   constexpr int kCells = 60;
   return low == high ? std::vector{low} : EvenKnots(low, high, kCells);
+}
+
+// A tilted mount's limits cut the world's pitches anywhere. These are knots across what they leave.
+std::vector<double> AllowedPitchKnots(const FiringRange& range, double yaw) {
+  constexpr int kScanCells = 720;
+  const auto allowed = [&](double pitch) {
+    return !range.launcher().BrokenLimit(
+        range.ShotOf({range.scene().frame().Direction(yaw, pitch), 0}));
+  };
+  std::vector<double> knots = PitchKnots(-90, 90);
+  double before = -90;
+  for (const double pitch : EvenKnots(-90, 90, kScanCells)) {
+    if (allowed(pitch) != allowed(before)) {
+      knots.push_back(allowed(pitch) ? FindEdge(allowed, pitch, before)
+                                     : FindEdge(allowed, before, pitch));
+    }
+    before = pitch;
+  }
+  std::ranges::sort(knots);
+  return knots;
 }
 
 // Whether a shot would come down, were there no limits.
@@ -161,8 +178,11 @@ RangeResult Farthest(const FiringRange& range, const RangeQuery& query) {
 
   // Straight up has no yaw to break a limit with, so the yaw is judged apart.
   const Vec3 middle = frame.Direction(query.yaw_degrees, (low + high) / 2);
-  if (launcher.BrokenLimit(middle, 0) != Rejection::kYaw) {
-    const std::vector<Probe> probes = Survey(range, family, PitchKnots(low, high), resolution);
+  const bool tilted = !query.pitch_degrees && Distance(range.mount().up, frame.up) > kRounding;
+  if (tilted || launcher.BrokenLimit(range.ShotOf({middle, 0})) != Rejection::kYaw) {
+    const std::vector<double> knots =
+        tilted ? AllowedPitchKnots(range, query.yaw_degrees) : PitchKnots(low, high);
+    const std::vector<Probe> probes = Survey(range, family, knots, resolution);
     if (const auto best = Highest(range, family, probes, resolution, reach)) {
       return {.outcome = Outcome::kHit,
               .range = reach(best->landing) + 0.0,
@@ -176,24 +196,29 @@ RangeResult Farthest(const FiringRange& range, const RangeQuery& query) {
 
 }  // namespace
 
-absl::StatusOr<RangeResult> ComputeRange(const Scene& handle, const RangeQuery& query,
+absl::StatusOr<RangeResult> ComputeRange(const Scene& scene, const RangeQuery& query,
                                          Budget* budget) {
-  const SceneData& scene = handle.data();
-  Validator check = scene.NewValidator();
-  Validate(scene, query, check);
+  const SceneData& data = scene.data();
+  Validator check = data.NewValidator();
+  Validate(data, query, check);
   if (!check.ok()) return check.status();
 
   Budget own_budget;
   Budget& work = budget != nullptr ? *budget : own_budget;
   work.NextShot();
-  const FiringRange range(scene, query, work);
-  RangeResult result = Farthest(range, query);
+  RangeQuery flat = query;
+  if (check.saw_noise()) {
+    Flatten(flat.projectile);
+    Flatten(flat.shooter);
+  }
+  const FiringRange range(data, flat, work);
+  RangeResult result = Farthest(range, flat);
   if (query.danger_zone_bearings > 0) {
     result.danger_zone = DangerZone(range, query.danger_zone_bearings);
   }
   if (!work.status().ok()) return work.status();
   if (work.exhausted()) result = {.outcome = Outcome::kNotConverged};
-  result.physics = scene.PhysicsOf(query.projectile);
+  result.physics = data.PhysicsOf(query.projectile);
   result.warnings = std::move(check.warnings());
   return result;
 }

@@ -6,8 +6,9 @@
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "core/src/scene/planar.h"
 #include "core/src/scene/validate.h"
-#include "core/src/solve/solver.h"
+#include "core/src/solve/constraint.h"
 
 namespace deadeye {
 namespace {
@@ -28,7 +29,7 @@ double* SpeedOf(Launch& launch) {
   return nullptr;
 }
 
-std::array<ColumnRule, 11> RulesOf(const VolleyQuery& query) {
+std::array<ColumnRule, 16> RulesOf(const VolleyQuery& query) {
   const Shooter& shooter = query.shooter;
   Launch launch = query.projectile.launch;
   const double* speed = SpeedOf(launch);
@@ -51,6 +52,13 @@ std::array<ColumnRule, 11> RulesOf(const VolleyQuery& query) {
       {"row_ids", query.row_ids.size(), 1},
       {"shooter_obstacles", query.shooter_obstacles.size(), 1},
       {"target_obstacles", query.target_obstacles.size(), 1},
+      {"shooter_orientations", query.shooter_orientations.size(), 4, "shooter.orientation",
+       shooter.orientation.has_value()},
+      {"shooter_angular_velocities", query.shooter_angular_velocities.size(), 3,
+       "shooter.angular_velocity", !IsZero(shooter.angular_velocity)},
+      {"path_indices", query.path_indices.size(), 1},
+      {"path_distances", query.path_distances.size(), 1},
+      {"path_speeds", query.path_speeds.size(), 1},
   }};
 }
 
@@ -69,14 +77,47 @@ void ValidateShared(const SceneData& scene, const VolleyQuery& query, Validator&
   }
   if (!query.shooter_velocities.empty() && IsZero(shooter.velocity)) shooter.velocity = ordinary;
   if (!query.shooter_facings.empty() && !shooter.facing) shooter.facing = ordinary;
+  if (!query.shooter_orientations.empty() && !shooter.orientation) shooter.orientation.emplace();
+  if (!query.shooter_angular_velocities.empty() && IsZero(shooter.angular_velocity))
+    shooter.angular_velocity = {0, 0, 1};
   if (!query.launch_delays.empty() && shooter.launch_delay == 0) shooter.launch_delay = 1;
   if (!query.shooter_aims.empty()) {
     if (!shooter.turret) return check.Fail("shooter_aims", "is set; it needs shooter.turret");
     if (!shooter.turret->aim_direction) shooter.turret->aim_direction = ordinary;
   }
   ValidateFlight(scene, projectile, check);
-  ValidateLaunch(scene, projectile, check);
+  Constraint::Of(projectile.launch)->Validate(scene, projectile, check);
   ValidateShooter(scene, shooter, check);
+}
+
+void ValidatePaths(const VolleyQuery& query, Validator& check) {
+  const Path paths = "paths";
+  for (const auto& [name, set] : {std::pair{"paths", !query.paths.empty()},
+                                  {"path_distances", !query.path_distances.empty()},
+                                  {"path_speeds", !query.path_speeds.empty()}}) {
+    if (set && query.path_indices.empty() && RowCount(query) > 0)
+      check.Warn(name, "has no effect without path_indices");
+  }
+  for (size_t i = 0; i < query.paths.size(); ++i) {
+    const auto& [waypoints, speed] = query.paths[i];
+    const Path path = paths[i];
+    const Path points = path.Dot("waypoints");
+    if (query.path_speeds.empty() || speed != 0) check.Positive(path.Dot("speed"), speed);
+    if (waypoints.empty()) check.Fail(points, "is empty; must have at least one");
+    for (size_t j = 0; j < waypoints.size(); ++j) check.Vector(points[j], waypoints[j]);
+  }
+}
+
+// Their lengths must be right.
+void WarnOfMotionOnPaths(const VolleyQuery& query, Validator& check) {
+  for (const auto& [name, column] : {std::pair{"target_velocities", query.target_velocities},
+                                     {"target_accelerations", query.target_accelerations}}) {
+    for (size_t row = 0; row < query.path_indices.size() && !column.empty(); ++row) {
+      if (query.path_indices[row] < 0 || IsZero(VectorAt(column, row))) continue;
+      check.Warn(name, "has no effect on the rows that are on a path");
+      break;
+    }
+  }
 }
 
 class RowReader {
@@ -87,10 +128,48 @@ class RowReader {
     if (values.empty()) return {};
     const size_t at = VectorStart(values, row_);
     for (size_t i = at; i < at + 3; ++i) check.Number(column[i], values[i]);
-    if (scene_.planar() && values[at + 2] != 0) {
-      check.FailValue(column[at + 2], values[at + 2], "0 in a 2D view");
-    }
+    Vec3 vector = VectorAt(values, row_);
+    if (!scene_.planar()) return vector;
+    check.InPlane(column[at + 2], vector.z, std::abs(vector.x) + std::abs(vector.y));
+    vector.z = 0;
+    return vector;
+  }
+
+  Vec3 AngularVelocity(const Path& column, Column values) {
+    const size_t at = 3 * row_;
+    for (size_t i = at; i < at + 3; ++i) check.Number(column[i], values[i]);
+    for (size_t i = at; i < at + 2; ++i)
+      check.InPlane(column[i], values[i], std::abs(values[at + 2]));
     return VectorAt(values, row_);
+  }
+
+  Quaternion Orientation(const Path& column, Column values) {
+    const size_t at = 4 * row_;
+    const Quaternion turn{values[at], values[at + 1], values[at + 2], values[at + 3]};
+    ValidateOrientation(scene_, {column[at], column[at + 1], column[at + 2], column[at + 3]},
+                        column[at], turn, check);
+    return turn;
+  }
+
+  Course TargetCourse(const VolleyQuery& query, std::span<const Route> routes) {
+    const int32_t index = query.path_indices.empty() ? -1 : query.path_indices[row_];
+    if (index == -1 && !query.target_positions.empty()) {
+      const Vec3 position = Vector("target_positions", query.target_positions);
+      const Vec3 velocity = Vector("target_velocities", query.target_velocities);
+      return Course(position, velocity, Vector("target_accelerations", query.target_accelerations));
+    }
+    if (index < 0 || index >= std::ssize(routes)) {
+      check.FailValue(Path("path_indices")[row_], index,
+                      absl::StrCat("the index of one of the ", routes.size(),
+                                   " paths, or -1 with target_positions"));
+      return Course(Vec3{});
+    }
+    const double distance = query.path_distances.empty() ? 0 : query.path_distances[row_];
+    const double speed =
+        query.path_speeds.empty() ? query.paths[index].speed : query.path_speeds[row_];
+    check.NonNegative(Path("path_distances")[row_], distance);
+    check.NonNegative(Path("path_speeds")[row_], speed);
+    return check.ok() ? routes[index].CourseFrom(distance, speed) : Course(Vec3{});
   }
 
   int Obstacle(const Path& column, std::span<const int32_t> indices) {
@@ -117,12 +196,16 @@ void ValidateVolley(const SceneData& scene, const VolleyQuery& query, Validator&
   }
   check.Known("arc", query.arc, Arc::kSoonestClear);
   ValidateShared(scene, query, check);
+  ValidatePaths(query, check);
   for (const auto& [name, size, width, field, field_is_set] : RulesOf(query)) {
     if (size == 0) continue;
     const bool may_be_one = name == std::string_view("shooter_positions");
     if (size != width * RowCount(query) && !(may_be_one && size == 3)) {
       check.Fail(name, absl::StrCat("has ", size, " numbers; must have ", width * RowCount(query),
-                                    " (", width, " for each shot of target_positions)",
+                                    " (", width, " for each shot of ",
+                                    query.target_positions.empty() && RowCount(query) > 0
+                                        ? "path_indices)"
+                                        : "target_positions)",
                                     may_be_one ? ", 3" : "", " or none"));
     }
     if (!field) continue;
@@ -132,9 +215,10 @@ void ValidateVolley(const SceneData& scene, const VolleyQuery& query, Validator&
     }
     if (field_is_set) check.Warn(field, absl::StrCat("has no effect beside ", name));
   }
+  if (check.ok()) WarnOfMotionOnPaths(query, check);
   if (!query.row_ids.empty() && !query.scatter)
     check.Warn("row_ids", "has no effect without scatter");
-  if (query.arc == Arc::kLatest && IsFreeMode(query.projectile.launch)) {
+  if (query.arc == Arc::kLatest && Constraint::Of(query.projectile.launch)->preference) {
     check.Warn("arc", "has no effect where the launch mode chooses the arc");
   }
   if (query.projectile.radius > 0 && scene.obstacles().empty()) {
@@ -142,17 +226,14 @@ void ValidateVolley(const SceneData& scene, const VolleyQuery& query, Validator&
   }
 }
 
-absl::Status ReadRow(const SceneData& scene, const VolleyQuery& query, size_t index,
-                     VolleyRow& row) {
+absl::Status ReadRow(const SceneData& scene, const VolleyQuery& query,
+                     std::span<const Route> routes, size_t index, VolleyRow& row) {
   RowReader read(scene, index);
   Shooter& shooter = row.shooter;
   if (!query.shooter_positions.empty()) {
     shooter.position = read.Vector("shooter_positions", query.shooter_positions);
   }
-  const Vec3 position = read.Vector("target_positions", query.target_positions);
-  const Vec3 velocity = read.Vector("target_velocities", query.target_velocities);
-  row.course =
-      Course(position, velocity, read.Vector("target_accelerations", query.target_accelerations));
+  row.course = read.TargetCourse(query, routes);
   if (!query.speeds.empty()) {
     read.check.Positive(Path("speeds")[index],
                         *SpeedOf(row.projectile.launch) = query.speeds[index]);
@@ -176,6 +257,14 @@ absl::Status ReadRow(const SceneData& scene, const VolleyQuery& query, size_t in
   if (!query.launch_delays.empty()) {
     shooter.launch_delay = query.launch_delays[index];
     read.check.NonNegative(Path("launch_delays")[index], shooter.launch_delay);
+  }
+  if (!query.shooter_orientations.empty())
+    shooter.orientation = read.Orientation("shooter_orientations", query.shooter_orientations);
+  if (!query.shooter_angular_velocities.empty())
+    shooter.angular_velocity =
+        read.AngularVelocity("shooter_angular_velocities", query.shooter_angular_velocities);
+  if (scene.planar()) {
+    Flatten(shooter);
   }
   row.bodies = {read.Obstacle("shooter_obstacles", query.shooter_obstacles),
                 read.Obstacle("target_obstacles", query.target_obstacles)};

@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <cmath>
 #include <numbers>
-#include <variant>
 
-#include "core/src/flight/flight.h"
 #include "core/src/math/constants.h"
-#include "core/src/solve/fixed_modes.h"
+#include "core/src/solve/constraint.h"
+#include "core/src/solve/judge.h"
+#include "core/src/solve/solver.h"
 
 namespace deadeye {
 namespace {
@@ -26,17 +26,17 @@ std::optional<double> LeadTime(Vec3 position, Vec3 velocity, double speed, doubl
 }
 
 // One method at one launch time.
-class Marksman {
+class ClassicAim {
  public:
-  Marksman(const Problem& problem, const Iteration& iteration, double launch_time)
+  ClassicAim(const Problem& problem, const Iteration& iteration, double launch_time)
       : problem_(problem),
         iteration_(iteration),
         launch_time_(launch_time),
-        speed_(std::get<FixedSpeed>(problem.projectile.launch).speed),
+        speed_(problem.constraint.speeds.fastest),
         barrel_(problem.shooter().barrel_length) {
     const Course::Leg target = problem.course.At(launch_time);
     position_ = target.position - problem.launcher.Pivot(launch_time);
-    velocity_ = target.velocity - problem.launcher.inherited();
+    velocity_ = target.velocity - problem.launcher.Inherited(launch_time);
   }
 
   std::optional<Attempt> StaticIteration() const {
@@ -112,8 +112,7 @@ class Marksman {
         best = shot;
       }
       if (pass.value <= tolerance) break;
-      Flight flight(problem_.model, LaunchOf(problem_, shot), problem_.budget);
-      const Vec3 gap = problem_.course.Position(shot.impact_time()) - flight.At(pass.x).position;
+      const Vec3 gap = Judge(problem_, shot).Gap(pass.x);
       shot.direction = UnitOr(shot.direction * (speed_ * pass.x + barrel_) + gap, shot.direction);
     }
     return best ? std::optional(Attempt{*best, iterations}) : std::nullopt;
@@ -135,11 +134,13 @@ class Marksman {
   // The soonest arc that the launcher can fire, so that a mortar lobs; else the soonest.
   std::optional<Shot> ShotAtStillPoint(Vec3 point) const {
     const Course course(point);
-    const Problem still = problem_.With(course);
-    if (IsPointBlank(still, launch_time_)) return std::nullopt;
-    const ShotList shots = ShotsOfMode(still, launch_time_, FixedSpeed{speed_}).shots;
+    Shooter ready = problem_.shooter();
+    ready.launch_delay = launch_time_;
+    ready.turret.reset();
+    const Launcher launcher(problem_.scene, ready, problem_.course.Position(0) - ready.position);
+    const ShotList shots = FindShots(problem_.With(course).With(launcher)).shots;
     for (const Shot& shot : shots) {
-      if (!problem_.launcher.BrokenLimit(shot.direction, 0)) return shot;
+      if (!launcher.WithoutSpeedLimit().BrokenLimit(shot)) return shot;
     }
     return shots.empty() ? std::nullopt : std::optional(shots[0]);
   }
@@ -184,20 +185,20 @@ class Marksman {
 
 std::optional<Attempt> TryMethod(const Problem& problem, Method method, const Iteration& iteration,
                                  double launch_time) {
-  const Marksman marksman(problem, iteration, launch_time);
+  const ClassicAim aim(problem, iteration, launch_time);
   switch (method) {
     case Method::kStaticIteration:
-      return marksman.StaticIteration();
+      return aim.StaticIteration();
     case Method::kCosinesGround:
-      return marksman.CosinesGround();
+      return aim.CosinesGround();
     case Method::kCosines3D:
-      return marksman.Cosines3D();
+      return aim.Cosines3D();
     case Method::kCosinesGravity:
-      return marksman.CosinesGravity();
+      return aim.CosinesGravity();
     case Method::kCosinesIterated:
-      return marksman.CosinesIterated();
+      return aim.CosinesIterated();
     case Method::kSimulation:
-      return marksman.Simulation();
+      return aim.Simulation();
     case Method::kExact:
       break;
   }
@@ -207,12 +208,13 @@ std::optional<Attempt> TryMethod(const Problem& problem, Method method, const It
 Sample PassingPoint(const Problem& problem, const Shot& shot) {
   constexpr int kMostWidenings = 6;
   double until = std::min(2 * shot.flight_time, problem.max_flight_time());
-  Sample pass = ClosestApproach(problem, shot, until);
+  Judge judge(problem, shot);
+  Sample pass = judge.ClosestApproach(0, until);
   // Drag, or a target that flees, may leave the shot still closing in.
   for (int i = 0; i < kMostWidenings && pass.x > 0.99 * until; ++i) {
     if (until == problem.max_flight_time() || problem.budget.exhausted()) break;
     until = std::min(4 * until, problem.max_flight_time());
-    pass = ClosestApproach(problem, shot, until);
+    pass = judge.ClosestApproach(0, until);
   }
   return pass;
 }

@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "core/src/math/search.h"
-#include "core/src/solve/shot.h"
+#include "core/src/solve/problem.h"
 #include "deadeye/core/aim/method.h"
 
 namespace deadeye {

@@ -8,7 +8,6 @@
 
 #include "core/src/solve/classic/methods.h"
 #include "core/src/solve/solver.h"
-#include "core/src/solve/turret.h"
 
 namespace deadeye {
 namespace {
@@ -22,41 +21,56 @@ bool Iterates(Method method) {
 
 // A miss that the arithmetic alone can explain.
 double Rounding(const Problem& problem, const Shot& shot) {
-  const State launch = LaunchOf(problem, shot);
+  const State launch = problem.launcher.Launch(shot);
   const double length = (shot.speed + Norm(launch.velocity)) * shot.flight_time;
   return (problem.model.simulated() ? 1e-6 : 1e-10) * length + 1e-14 * Norm(launch.position);
 }
 
-// The method's shot as the launcher is ready for it, ending where it passes the target.
-std::optional<Attempt> Fire(const Problem& problem, Method method, const Iteration& iteration,
-                            Search& search) {
-  std::optional<Attempt> last;
-  const auto shots_at = [&](double launch_time) {
-    Found found;
-    if (IsPointBlank(problem, launch_time)) return Found{.search = Search::kPointBlank};
-    last = TryMethod(problem, method, iteration, launch_time);
-    if (last) found.shots.push_back(last->shot);
-    return found;
+// The method's shot at the first launch time by which the turret has come to its aim. A method's
+// aim can jump as that time moves, so the turret may be early.
+std::optional<Attempt> AttemptWhenReady(const Problem& problem, Method method,
+                                        const Iteration& iteration) {
+  const auto attempt_at = [&](double time) {
+    return problem.IsPointBlank(time) ? std::nullopt : TryMethod(problem, method, iteration, time);
   };
-  const Found found = WhenReady(problem, shots_at, /*may_wait=*/true);
-  search = found.search;
-  if (found.shots.empty()) return std::nullopt;
-  Shot shot = found.shots[0];
-  if (!last || last->shot.launch_time != shot.launch_time) shots_at(shot.launch_time);
-
-  // A shot that is dead on keeps its own flight time, which no search for a minimum can match.
-  if (shot.flight_time > problem.max_flight_time() ||
-      MissDistance(problem, shot) > Rounding(problem, shot)) {
-    shot.flight_time = PassingPoint(problem, shot).x;
-  }
-  return Attempt{shot, last ? last->iterations : 1};
+  const double longest = problem.launcher.longest_turn_time();
+  if (longest == 0) return attempt_at(problem.delay());
+  const bool simulated = problem.model.simulated();
+  const double noise = longest * (simulated ? 1e-8 : kRounding);
+  std::optional<Attempt> attempt;
+  const auto lateness = [&](double time) {
+    attempt = attempt_at(time);
+    const double late = attempt ? problem.launcher.ReadyTime(attempt->shot) - time : kNoValue;
+    return Sample{time, std::abs(late) <= noise ? 0 : late, noise};
+  };
+  // Closer together at first, since most turns are short, and a little past the longest.
+  std::vector<double> knots = EvenKnots(0, 1, simulated ? 2 : 6);
+  for (double& knot : knots) knot = problem.delay() + 1.000001 * longest * knot * knot;
+  bool ready = false;
+  FindRoots(lateness, knots, simulated ? 1e-2 : 1e-6, problem.budget, [&](double time) {
+    ready = lateness(time).value <= 10 * noise + kTie * time;
+    return !ready;
+  });
+  return ready ? attempt : std::nullopt;
 }
 
-absl::StatusOr<Shots> GiveUp(const Problem& problem, Search search) {
+// The same, ending where it passes the target.
+std::optional<Attempt> Fire(const Problem& problem, Method method, const Iteration& iteration) {
+  std::optional<Attempt> attempt = AttemptWhenReady(problem, method, iteration);
+  if (!attempt) return std::nullopt;
+  // A shot that is dead on keeps its own flight time, which no search for a minimum can match.
+  Shot& shot = attempt->shot;
+  if (shot.flight_time > problem.max_flight_time() ||
+      Judge(problem, shot).MissDistance() > Rounding(problem, shot)) {
+    shot.flight_time = PassingPoint(problem, shot).x;
+  }
+  return attempt;
+}
+
+absl::StatusOr<Shots> GiveUp(const Problem& problem) {
   if (!problem.budget.status().ok()) return problem.budget.status();
-  if (search == Search::kPointBlank) return Shots{.outcome = Outcome::kPointBlank};
   if (problem.budget.exhausted()) return Shots{.outcome = Outcome::kNotConverged};
-  absl::StatusOr<Shots> exact = Judge(problem, FindShots(problem));
+  absl::StatusOr<Shots> exact = JudgeAll(problem, FindShots(problem));
   if (exact.ok() && exact->outcome == Outcome::kHit)
     return Shots{.outcome = Outcome::kNotConverged};
   return exact;
@@ -85,34 +99,26 @@ void ValidateMethod(Method method, const Iteration& iteration, const Projectile&
 
 absl::StatusOr<Shots> SolveClassic(const Problem& problem, Method method,
                                    const Iteration& iteration) {
-  Search search = Search::kComplete;
-  const std::optional<Attempt> attempt = Fire(problem, method, iteration, search);
-  std::optional<Solution> solution = attempt ? Describe(problem, attempt->shot) : std::nullopt;
-  if (!solution || problem.budget.exhausted()) return GiveUp(problem, search);
+  if (problem.IsPointBlank(problem.delay())) return Shots{.outcome = Outcome::kPointBlank};
+  const std::optional<Attempt> attempt = Fire(problem, method, iteration);
+  if (!attempt) return GiveUp(problem);
+  Judge judge(problem, attempt->shot);
+  std::optional<Solution> solution = judge.Describe();
+  if (!solution) return GiveUp(problem);
   solution->iterations = attempt->iterations;
-
-  const Shot& shot = attempt->shot;
-  const std::optional<Rejection> broken = BrokenLimit(problem, shot);
-  std::optional<Contact> contact = broken ? std::nullopt : Blocker(problem, shot);
-  if (problem.budget.exhausted()) return GiveUp(problem, search);
-  const bool misses = solution->miss_distance >
-                      problem.target_radius + problem.projectile.radius + Rounding(problem, shot);
-
   Shots shots;
-  if (broken) {
+  judge.File(*solution, shots);
+  if (problem.budget.exhausted()) return GiveUp(problem);
+
+  const double radius = problem.target_radius + problem.projectile.radius;
+  if (shots.solutions.empty() && !shots.rejected_shots[0].contact) {
     shots.outcome = Outcome::kOutOfLimits;
-  } else if (misses) {
+  } else if (solution->miss_distance > radius + Rounding(problem, attempt->shot)) {
     shots.outcome = Outcome::kMiss;
     shots.nearest = solution;
-  } else if (contact) {
-    shots.outcome = Outcome::kBlocked;
+    shots.solutions.clear();
   } else {
-    shots.outcome = Outcome::kHit;
-    shots.solutions.push_back(*solution);
-  }
-  if (broken || contact) {
-    shots.rejected_shots.push_back(
-        {*solution, broken.value_or(Rejection::kBlocked), std::move(contact)});
+    shots.outcome = shots.solutions.empty() ? Outcome::kBlocked : Outcome::kHit;
   }
   return shots;
 }

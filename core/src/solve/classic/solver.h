@@ -3,7 +3,7 @@
 
 #include "absl/status/statusor.h"
 #include "core/src/math/validator.h"
-#include "core/src/solve/shot.h"
+#include "core/src/solve/problem.h"
 #include "deadeye/core/aim/method.h"
 #include "deadeye/core/aim/solution.h"
 

@@ -12,8 +12,8 @@
 #include <cstring>
 #include <string_view>
 
+#include "core/src/math/pack-inl.h"
 #include "core/src/math/validator.h"
-#include "core/src/solve/kernel/pack-inl.h"
 #include "core/src/solve/kernel/volley_kernel.h"
 
 HWY_BEFORE_NAMESPACE();

@@ -13,7 +13,7 @@
 
 #include <numbers>
 
-#include "core/src/solve/kernel/pack-inl.h"
+#include "core/src/math/pack-inl.h"
 #include "core/src/solve/kernel/smooth_law.h"
 
 HWY_BEFORE_NAMESPACE();

@@ -2,8 +2,8 @@
 
 #include <optional>
 
+#include "core/src/math/simd_targets.h"
 #include "core/src/solve/kernel/bracketing.h"
-#include "core/src/solve/kernel/simd_targets.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "core/src/solve/kernel/flight_times.cc"

@@ -4,13 +4,13 @@
 #include <cmath>
 
 #include "core/src/flight/dormand_prince.h"
-#include "core/src/solve/kernel/simd_targets.h"
+#include "core/src/math/simd_targets.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "core/src/solve/kernel/planar_flight.cc"
 #include "hwy/foreach_target.h"
 // This must follow foreach_target.h.
-#include "core/src/solve/kernel/pack-inl.h"
+#include "core/src/math/pack-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace deadeye::HWY_NAMESPACE {

@@ -16,7 +16,7 @@
 #define DEADEYE_QUARTIC_INL_H
 #endif
 
-#include "core/src/solve/kernel/pack-inl.h"
+#include "core/src/math/pack-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace deadeye::HWY_NAMESPACE {

@@ -44,7 +44,8 @@ enum class Ending { kHit, kTangent, kOutOfReach, kUnsure };
 class AirChase {
  public:
   AirChase(const FlightModel& model, const Chase& chase)
-      : plain_(!model.law.ticks() && !model.air.lifts() && IsZero(chase.acceleration)),
+      : plain_(model.uniform() && !model.law.ticks() && !model.air.lifts() &&
+               IsZero(chase.acceleration)),
         wind_(model.air.wind),
         position_(chase.position),
         velocity_(chase.velocity - wind_),

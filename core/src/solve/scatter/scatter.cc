@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
-#include <variant>
 
 #include "core/src/solve/best_try.h"
+#include "core/src/solve/constraint.h"
 #include "core/src/solve/scatter/random.h"
 #include "core/src/solve/solver.h"
 
@@ -15,12 +15,6 @@ namespace {
 Vec3 AddScaled(Vec3 base, Vec3 axis, double scale) {
   return {std::fma(axis.x, scale, base.x), std::fma(axis.y, scale, base.y),
           std::fma(axis.z, scale, base.z)};
-}
-
-bool SeeksLeastSpeed(const Launch& launch) {
-  const auto* range = std::get_if<SpeedRange>(&launch);
-  return range != nullptr ? range->preference == Preference::kLeastSpeed
-                          : std::holds_alternative<LeastSpeed>(launch);
 }
 
 }  // namespace
@@ -39,8 +33,8 @@ void ValidateScatter(const Scatter& scatter, int most_shots, Validator& check) {
   if (scatter.plane != ScatterPlane::kGround) check.Warn(path.Dot("plane"), kIdle);
 }
 
-Gunner::Gunner(const Problem& problem, const Scatter& scatter, const std::optional<Shot>& meant,
-               Arc arc)
+ScatteredFire::ScatteredFire(const Problem& problem, const Scatter& scatter,
+                             const std::optional<Shot>& meant, Arc arc)
     : problem_(problem),
       scatter_(scatter),
       high_arc_(arc == Arc::kLatest),
@@ -51,14 +45,15 @@ Gunner::Gunner(const Problem& problem, const Scatter& scatter, const std::option
   const double delay = problem.shooter().launch_delay;
   const Vec3 pivot = problem.launcher.Pivot(guide ? guide->launch_time : delay);
   Vec3 believed = expected_ = problem.course.Position(guide ? guide->impact_time() : delay);
-  if (const auto solution = meant ? Describe(problem, *meant) : std::nullopt) {
+  if (const auto solution = meant ? Judge(problem, *meant).Describe() : std::nullopt) {
     // Of the two arcs of one speed through a point, the high one arrives heading against its aim.
     high_arc_ = Dot(solution->aim_direction, solution->impact_velocity) < 0;
-    // A classic method's own error is part of the gunner's.
+    // A classic method's own error is part of the shooter's.
     if (solution->miss_distance > 1e-5 * Distance(pivot, expected_)) {
       believed = solution->impact_position;
     }
-    if (moves && SeeksLeastSpeed(problem.projectile.launch)) flight_time_ = meant->flight_time;
+    if (moves && problem.constraint.preference == Preference::kLeastSpeed)
+      flight_time_ = meant->flight_time;
   }
   const Vec3 now = problem.course.Position(0);
   center_ = AddScaled(believed, now - believed, 1 - scatter.lead_share.value_or(1));
@@ -76,7 +71,7 @@ Gunner::Gunner(const Problem& problem, const Scatter& scatter, const std::option
   }
 }
 
-Vec3 Gunner::AimPoint(uint64_t key) const {
+Vec3 ScatteredFire::AimPoint(uint64_t key) const {
   const Offset offset = RandomOffset(scatter_.seed, key, scatter_.distribution, !second_axis_);
   return AddScaled(AddScaled(center_, first_axis_, scatter_.radius * offset.x),
                    second_axis_.value_or(Vec3{}), scatter_.radius * offset.y);
@@ -84,21 +79,16 @@ Vec3 Gunner::AimPoint(uint64_t key) const {
 
 // The slowest shot at a point is not the slowest at a target that moves through that point: it
 // would arrive when the target is elsewhere.
-std::optional<Shot> Gunner::ShotOnTime(const Problem& still) const {
-  Projectile timed = still.projectile;
-  timed.launch = FixedFlightTime{*flight_time_};
-  const Problem problem{still.scene,    timed,          still.model,
-                        still.launcher, still.course,   still.target_radius,
-                        still.budget,   still.headroom, still.bodies};
-  const absl::StatusOr<Choice> choice = Choose(problem, FindShots(problem), Arc::kSoonest);
+std::optional<Shot> ScatteredFire::ShotOnTime(const Problem& still) const {
+  const auto timed = Constraint::Of(FixedFlightTime{*flight_time_});
+  const absl::StatusOr<Choice> choice = FindShot(still.With(*timed), Arc::kSoonest);
   if (!choice.ok() || choice->outcome != Outcome::kHit) return std::nullopt;
-  const auto* range = std::get_if<SpeedRange>(&still.projectile.launch);
+  const auto [slowest, fastest] = still.constraint.speeds;
   const double speed = choice->shot->speed;
-  const bool fits = range == nullptr || (speed >= range->min_speed && speed <= range->max_speed);
-  return fits ? choice->shot : std::nullopt;
+  return speed >= slowest && speed <= fastest ? choice->shot : std::nullopt;
 }
 
-absl::StatusOr<ScatteredShot> Gunner::Fire(uint64_t key) const {
+absl::StatusOr<ScatteredShot> ScatteredFire::Fire(uint64_t key) const {
   Budget& budget = problem_.budget;
   budget.NextShot();
   budget.Spend(8);
@@ -108,12 +98,14 @@ absl::StatusOr<ScatteredShot> Gunner::Fire(uint64_t key) const {
 
   std::optional<Shot> shot = flight_time_ ? ShotOnTime(still) : std::nullopt;
   if (!shot) {
-    Found found = FindShots(still);
-    if (high_arc_ && std::holds_alternative<FixedSpeed>(still.projectile.launch)) {
+    const Arc arc = avoids_obstacles_ ? Arc::kSoonestClear : Arc::kSoonest;
+    const auto from_the_top = [&] {
+      Found found = FindShots(still);
       std::ranges::reverse(found.shots);
-    }
+      return Choose(still, found, arc);
+    };
     const absl::StatusOr<Choice> choice =
-        Choose(still, found, avoids_obstacles_ ? Arc::kSoonestClear : Arc::kSoonest);
+        high_arc_ && still.constraint.fixes_speed() ? from_the_top() : FindShot(still, arc);
     if (!choice.ok()) return choice.status();
     scattered.outcome = choice->outcome;
     shot = choice->shot;
@@ -122,7 +114,7 @@ absl::StatusOr<ScatteredShot> Gunner::Fire(uint64_t key) const {
     budget.NextShot();
     shot = NearestShot(still);
   }
-  if (shot) scattered.solution = Describe(still, *shot);
+  if (shot) scattered.solution = Judge(still, *shot).Describe();
   if (!budget.status().ok()) return budget.status();
   if (budget.exhausted()) scattered.solution.reset();
 

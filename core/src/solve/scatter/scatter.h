@@ -5,7 +5,7 @@
 
 #include "absl/status/statusor.h"
 #include "core/src/math/validator.h"
-#include "core/src/solve/shot.h"
+#include "core/src/solve/problem.h"
 #include "deadeye/core/aim/solution.h"
 #include "deadeye/core/tactics/scatter/options.h"
 
@@ -16,11 +16,12 @@ inline constexpr int kMostScatteredShots = 1024;
 void ValidateScatter(const Scatter& scatter, int most_shots, Validator& check);
 
 // Fires real shots at random points around where the target is expected.
-class Gunner {
+class ScatteredFire {
  public:
   // `meant` is the shot that it would fire without scatter, blocked or not. The problem and the
   // valid scatter must outlive it.
-  Gunner(const Problem& problem, const Scatter& scatter, const std::optional<Shot>& meant, Arc arc);
+  ScatteredFire(const Problem& problem, const Scatter& scatter, const std::optional<Shot>& meant,
+                Arc arc);
 
   // The shot that the seed and `key` decide, on a share of the budget of its own.
   absl::StatusOr<ScatteredShot> Fire(uint64_t key) const;
@@ -33,7 +34,7 @@ class Gunner {
   const Problem& problem_;
   const Scatter& scatter_;
   Vec3 expected_;  // Where the target will be.
-  Vec3 center_;    // Where the gunner thinks so.
+  Vec3 center_;    // Where the shooter thinks so.
   Vec3 first_axis_;
   std::optional<Vec3> second_axis_;
   bool high_arc_;

@@ -2,7 +2,9 @@
 
 #include <optional>
 #include <variant>
+#include <vector>
 
+#include "deadeye/core/flight/phase.h"
 #include "deadeye/core/math/vec3.h"
 
 namespace deadeye {
@@ -42,8 +44,12 @@ struct SpeedRange {
   Preference preference = Preference::kSoonest;
 };
 
+struct FixedImpactPitch {
+  double pitch_degrees = 0;  // Of the velocity on arrival: -50 drops into a hoop.
+};
+
 using Launch = std::variant<std::monostate, FixedSpeed, LateralLaunch, FixedFlightTime, FixedPitch,
-                            FixedApex, LeastSpeed, SpeedRange>;
+                            FixedApex, LeastSpeed, SpeedRange, FixedImpactPitch>;
 
 // Adjusts an asked height to each shot.
 struct HeightRule {
@@ -70,10 +76,12 @@ struct Projectile {
   std::optional<double> max_flight_time;  // Unset: 1e12, or what the work budget allows.
   Vec3 acceleration;                      // A steady push beside gravity.
   HeightRule height_rule;
-  Vec3 spin;                     // Radians per unit of time.
-  double magnus = 0;             // k in dv/dt = k spin x (v - wind).
-  bool whole_ticks = false;      // Round the flight time to one of the engine's ticks.
-  std::optional<Bounce> bounce;  // Set to follow the projectile through bounces.
+  Vec3 spin;                        // Radians per unit of time.
+  double magnus = 0;                // k in dv/dt = k spin x (v - wind).
+  bool whole_ticks = false;         // Round the flight time to one of the engine's ticks.
+  std::optional<Bounce> bounce;     // Set to follow the projectile through bounces.
+  std::vector<Phase> phases;        // From launch. After the last, the settings above hold.
+  std::optional<double> top_speed;  // The velocity is scaled down to it in flight.
 };
 
 }  // namespace deadeye

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "deadeye/core/geometry/obstacle.h"
 #include "deadeye/core/math/vec3.h"
 
 namespace deadeye {
@@ -42,6 +43,11 @@ struct Shooter {
   std::optional<YawLimits> yaw_limits;
   std::optional<Turret> turret;
   std::vector<std::string> ignore;  // The names of obstacles that its shots pass through.
+  // Turns the world's forward and up into the mount's, in place of `facing`. The hand offset, the
+  // pitch and yaw limits and the turret's rates are then in the mount's frame.
+  std::optional<Quaternion> orientation;
+  Vec3 angular_velocity;  // Radians per unit of time, in world axes, about `position`.
+  Vec3 acceleration;      // Until launch.
 };
 
 }  // namespace deadeye

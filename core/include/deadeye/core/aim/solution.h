@@ -56,6 +56,8 @@ struct Solution {
   double speed_change = 0;              // What it took to arrive on a whole tick.
   int iterations = 0;                   // Of an approximate method.
   std::optional<Ending> ending;         // With a bounce: where it ends up.
+  std::optional<double> mount_yaw_degrees;  // With an orientation: in the mount's frame at launch.
+  std::optional<double> mount_pitch_degrees;
 };
 
 enum class Rejection {

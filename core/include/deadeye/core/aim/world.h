@@ -6,6 +6,7 @@
 
 #include "deadeye/core/aim/level.h"
 #include "deadeye/core/flight/engine.h"
+#include "deadeye/core/flight/phase.h"
 #include "deadeye/core/geometry/obstacle.h"
 #include "deadeye/core/math/vec3.h"
 
@@ -30,6 +31,7 @@ struct World {
   std::optional<StepRule> first_step_rule;  // Unset: as `step_rule`.
   Level level;                              // Its obstacles are numbered after `obstacles`.
   std::vector<std::string> ignore;          // The names of obstacles that are gone.
+  std::vector<AirLayer> air_layers;         // From the lowest up. None: a density of 1 everywhere.
 };
 
 }  // namespace deadeye

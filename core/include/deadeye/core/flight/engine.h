@@ -29,6 +29,13 @@ enum class Engine {
   kUnrealProjectile = 20,
   kMinecraftArrow = 21,
   kGodot4In2D = 22,
+  kGodot4Jolt = 23,
+  kUnrealChaos = 24,
+  kUnityDots = 25,
+  kAvian = 26,
+  kMinecraftThrown = 27,
+  kSource = 28,
+  kQuake3 = 29,
 };
 
 // One tick of a free body under gravity g: v' = a v + b g, x' = x + c v + d g.

@@ -14,6 +14,7 @@
 #include "deadeye/core/motion/target.h"
 #include "deadeye/core/tactics/advice/options.h"
 #include "deadeye/core/tactics/scatter/options.h"
+#include "deadeye/core/tactics/trigger.h"
 
 namespace deadeye {
 
@@ -35,6 +36,7 @@ struct InterceptQuery {
   Iteration iteration;
   std::optional<Scatter> scatter;
   std::optional<AdviceOptions> advice;
+  std::optional<Trigger> trigger;  // Set to ask when to fire, not where to aim.
 };
 
 struct AimResult : Shots {
@@ -42,6 +44,7 @@ struct AimResult : Shots {
   std::optional<Advice> advice;
   Physics physics;
   std::vector<std::string> warnings;
+  std::vector<FiringWindow> firing_windows;  // With a trigger. `solutions` holds each one's best.
 };
 
 // Every shot that hits a point.

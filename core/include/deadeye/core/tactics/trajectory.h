@@ -21,6 +21,7 @@ struct TrajectoryQuery {
   std::vector<double> times;             // From launch, in any order.
   std::optional<double> interval;        // Or points this far apart, from launch to the end.
   std::vector<std::string> ignore;       // The names of obstacles that it passes through.
+  std::optional<Vec3> aim_direction;  // For thrust along the aim. Unset: along the launch velocity.
 };
 
 struct TrajectoryPoint {

@@ -13,6 +13,7 @@
 #include "deadeye/core/aim/solution.h"
 #include "deadeye/core/base/budget.h"
 #include "deadeye/core/base/column.h"
+#include "deadeye/core/motion/target.h"
 #include "deadeye/core/tactics/scatter/options.h"
 
 namespace deadeye {
@@ -24,6 +25,7 @@ struct VolleyOutputs {
   bool aim_directions = false;
   bool impact_positions = false;
   bool obstacle_indices = false;
+  bool mount_angles = false;
 };
 
 // One weapon, n shots. Vectors are flattened x, y, z. Every column but `target_positions` may be
@@ -47,6 +49,13 @@ struct VolleyQuery {
   // For each row, the index of an obstacle that it passes through, or -1.
   std::span<const int32_t> shooter_obstacles;
   std::span<const int32_t> target_obstacles;
+  Column shooter_orientations;  // 4n: x, y, z, w.
+  Column shooter_angular_velocities;
+  std::vector<WaypointPath> paths;  // Routes that rows share, each from its first waypoint.
+  // -1 for a row that uses `target_positions`, which may be empty if none does.
+  std::span<const int32_t> path_indices;
+  Column path_distances;  // How far along its path each target is now.
+  Column path_speeds;     // Empty: each path's own.
 };
 
 // A shot for each row, in order. A row with no shot holds zeros.
@@ -66,6 +75,7 @@ struct VolleyResult {
   Physics physics;
   std::vector<std::string> warnings;
   std::vector<int32_t> obstacle_indices;  // What blocks each blocked row; -1 for any other.
+  std::vector<double> mount_angles;       // 2n: yaw and pitch in degrees, in each mount's frame.
 };
 
 // One shot for each of many targets: the fastest way to aim.

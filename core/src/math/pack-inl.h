@@ -199,6 +199,11 @@ HWY_INLINE Real Dot(const Vectors<Real>& a, const Vectors<Real>& b) {
 }
 
 template <class Real>
+HWY_INLINE Vectors<Real> Cross(const Vectors<Real>& a, const Vectors<Real>& b) {
+  return {a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
+}
+
+template <class Real>
 HWY_INLINE Vectors<Real> Select(const typename Real::Mask& mask, const Vectors<Real>& yes,
                                 const Vectors<Real>& no) {
   return {Select(mask, yes.x, no.x), Select(mask, yes.y, no.y), Select(mask, yes.z, no.z)};

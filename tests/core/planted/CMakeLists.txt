@@ -1,0 +1,1 @@
+deadeye_test(planted_test deadeye_core)

@@ -1,0 +1,1 @@
+deadeye_test(weapons_test deadeye_core)
