@@ -10,7 +10,13 @@ import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-RUN_PAGES = ["README.md", "docs/tutorial.md", "docs/conventions.md", "docs/launch-modes.md", "docs/weapons.md"]
+RUN_PAGES = [
+    "README.md",
+    "docs/tutorial.md",
+    "docs/conventions.md",
+    "docs/launch-modes.md",
+    "docs/weapons.md",
+]
 NUMBER = re.compile(r"(-?\d+\.?\d*(?:e[-+]?\d+)?)")
 
 

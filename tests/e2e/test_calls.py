@@ -42,7 +42,7 @@ def test_both_transports_give_the_same_answer(server, example):
     "request_", [volley(10_000), MEDIUM_VOLLEY, LONG_VOLLEY], ids=["large", "medium", "long"]
 )
 def test_a_call_that_moves_to_a_worker_answers_as_a_small_one_does(server, request_):
-    first_row = {key: value[:3] for key, value in request_.items() if key != "projectile"}
+    first_row = {key: value[:3] for key, value in request_.items() if key.startswith("target")}
     alone = server.call("ComputeVolley", {**request_, **first_row})
     whole = server.call("ComputeVolley", request_)
     assert len(whole.outcomes) == len(request_["target_positions"]) // 3

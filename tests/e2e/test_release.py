@@ -28,7 +28,9 @@ def differences(old, new, path, share, scale=0):
                 own = SEARCHED if key in ("advice", "danger_zone") else share
                 yield from differences(value, new[key], f"{path}.{key}", own, scale)
     elif isinstance(old, list) and path.endswith(("warnings", "engines", "presets")):
-        yield from (f"{path} has lost {item}" for item in old if not any(kept(item, n) for n in new))
+        yield from (
+            f"{path} has lost {item}" for item in old if not any(kept(item, n) for n in new)
+        )
     elif isinstance(old, list):
         if len(old) != len(new):
             yield f"{path} had {len(old)} items, and has {len(new)}"

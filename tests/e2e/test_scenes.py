@@ -31,7 +31,9 @@ def test_a_shot_that_needs_a_turret_is_found(server, case):
         assert shots[0]["launch_time"] + shots[0]["flight_time"] <= arrival * digits
     else:
         # With no gravity, a pitch leaves the speed free.
-        keys = list(known) if case["request"]["world"]["gravity"] else ["yaw_degrees", "launch_time"]
+        keys = (
+            list(known) if case["request"]["world"]["gravity"] else ["yaw_degrees", "launch_time"]
+        )
         assert {key: known[key] for key in keys} in [
             pytest.approx({key: shot[key] for key in keys}, rel=1e-5) for shot in shots
         ]

@@ -235,8 +235,8 @@ TimeSpan SpanOf(const Problem& problem, SpeedBounds speeds) {
                               6 * natural * std::exp(slant * model.air.quadratic_drag * distance));
   }
   ExtremeShots extremes(problem, speeds);
-  for (double time = 4 * span.smooth_until; time > 0 && time < span.last;
-       time *= model.simulated() ? std::numbers::sqrt2 : 2) {
+  double time = 4 * span.smooth_until;
+  while (time > 0 && time < span.last) {
     if (extremes.IsPast(time) && !problem.budget.exhausted()) {
       span.last = std::min(span.last, margin * time);
       break;
@@ -246,6 +246,7 @@ TimeSpan SpanOf(const Problem& problem, SpeedBounds speeds) {
       // Only launches far faster than the scene are still aloft.
       span.complete = !bounded && pull > 0 && !problem.budget.exhausted() && model.phases.empty();
     }
+    time *= model.simulated() ? std::numbers::sqrt2 : 2;
   }
   return span;
 }
@@ -258,7 +259,7 @@ TimeSpan UntilFallen(const Problem& problem, TimeSpan span, Fall fall) {
   if (problem.model.simulated() || Norm(last.acceleration) > (law.vacuum() ? pull : 0)) return span;
   double time =
       std::max({4 * span.smooth_until, 8 * law.time_step(), last.start - problem.delay()});
-  for (; time > 0 && time < span.last; time *= 2) {
+  while (time > 0 && time < span.last) {
     const FlightLaw::Terms terms = law.At(time);
     const Course::Leg target = problem.course.At(problem.delay() + time);
     const double distance = Distance(target.position, problem.launcher.Pivot(problem.delay())) +
@@ -270,6 +271,7 @@ TimeSpan UntilFallen(const Problem& problem, TimeSpan span, Fall fall) {
         pull * terms.drop_rate > Norm(target.velocity) + speed * terms.reach_rate) {
       span.last = time;
     }
+    time *= 2;
   }
   return span;
 }
