@@ -83,6 +83,8 @@ LIMIT_FLAG(max_batch_queries);
 LIMIT_FLAG(max_obstacles);
 LIMIT_FLAG(max_waypoints);
 LIMIT_FLAG(max_trajectory_points);
+LIMIT_FLAG(max_bodies);
+LIMIT_FLAG(max_observations);
 LIMIT_FLAG(max_name_bytes);
 LIMIT_FLAG(max_request_messages);
 LIMIT_FLAG(max_steps_per_shot);

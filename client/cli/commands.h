@@ -34,6 +34,13 @@ inline constexpr auto kCommands = std::to_array<Command>({
      "deadeye trajectory --launch_velocity=10,15,0 --interval=0.5\n"
      "deadeye trajectory --launch_velocity=4,10,0 --engine=semi_implicit_euler --time_step=1 "
      "--gravity=0,-0.5"},
+    {"throw", "", "Throws that reach a target through bounces.", api::Rpc::kComputeThrow,
+     R"(deadeye throw --speed=15 --shooter=0,1.6,0 --target=14,0,3 --radius=0.5 --arrival=at_rest )"
+     R"(--restitution=0.4 --friction=0.5 --obstacles='{"plane":{"normal":{"y":1}}}')"},
+    {"best-shot", "", "The shot that does the most good, and its chance of a hit.",
+     api::Rpc::kComputeBestShot,
+     R"(deadeye best-shot --speed=28 --enemies='{"target":{"position":{"x":19},"radius":0.5},)"
+     R"("strafe":{"speed":10,"min_turn_time":0.2,"max_turn_time":0.8}}')"},
     {"calibrate", "FILE", "Your engine's step rule, from a CSV log of test shots.",
      api::Rpc::kCalibrateEngine,
      "deadeye calibrate shots.csv --time_step=1/60 --gravity=0,-9.81,0"},

@@ -8,6 +8,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
+#include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
 #include "client/cli/field_paths.h"
 #include "client/cli/table.h"
@@ -225,6 +226,54 @@ Report Describe(const v1::ComputeTrajectoryResponse& response) {
                 end == v1::END_REASON_NOT_CONVERGED ? ExitCode::kNoShot : ExitCode::kHit);
 }
 
+Report Describe(const v1::ComputeThrowResponse& response) {
+  Table throws;
+  const auto add = [&](const std::string& label, const v1::Throw& route) {
+    Table::Row row = ShotRow(label, route.solution(), response.physics());
+    std::erase_if(row, [](const auto& cell) { return cell.first == "miss"; });
+    std::vector<std::string> names;
+    for (const v1::Contact& contact : route.contacts()) names.push_back(ObstacleName(contact));
+    names.erase(std::unique(names.begin(), names.end()), names.end());
+    row.emplace_back("from target", Number(route.distance()));
+    row.emplace_back("success", Number(route.success_share()));
+    row.emplace_back("bounces", StrCat(route.contacts_size()));
+    row.emplace_back("off", absl::StrJoin(names, ", "));
+    throws.Add(std::move(row));
+  };
+  for (int i = 0; i < response.throws_size(); ++i) add(StrCat(i + 1), response.throws(i));
+  if (response.has_nearest()) add("nearest", response.nearest());
+  return Finish(response, StrCat(Words(response.outcome()), "\n", throws.ToString()),
+                Judge(response.outcome()));
+}
+
+Report Describe(const v1::ComputeBestShotResponse& response) {
+  Table shot;
+  if (response.has_solution()) {
+    Table::Row row = ShotRow("", response.solution(), response.physics());
+    row.emplace_back("hit chance", Number(response.hit_chance()));
+    row.emplace_back("damage", Number(response.expected_damage()));
+    row.emplace_back("to allies", If(response.allies_size() > 0, Number(response.ally_damage())));
+    shot.Add(std::move(row));
+  }
+  Table bodies;
+  const auto add = [&](const char* side, const auto& results) {
+    for (int i = 0; i < results.size(); ++i) {
+      bodies.Add({{"body", StrCat(side, " ", i)},
+                  {"name", results[i].name()},
+                  {"position", Vector(results[i].position())},
+                  {"velocity", Vector(results[i].velocity())},
+                  {"hit chance", Number(results[i].hit_chance())},
+                  {"damage", Number(results[i].expected_damage())},
+                  {"part", results[i].part()}});
+    }
+  };
+  add("enemy", response.enemies());
+  add("ally", response.allies());
+  return Finish(response,
+                StrCat(Words(response.outcome()), "\n", shot.ToString(), Section("", bodies)),
+                Judge(response.outcome()));
+}
+
 Report Describe(const v1::ComputeVolleyResponse& response) {
   ExitCode worst = ExitCode::kHit;
   for (const int outcome : response.outcomes()) worst = std::max(worst, Judge(outcome));
@@ -237,6 +286,8 @@ ExitCode Judge(const v1::Answer& answer) {
   if (answer.has_intercept()) return Judge(answer.intercept().outcome());
   if (answer.has_volley()) return Describe(answer.volley()).exit_code;
   if (answer.has_trajectory()) return Describe(answer.trajectory()).exit_code;
+  if (answer.has_throw_()) return Judge(answer.throw_().outcome());
+  if (answer.has_best_shot()) return Judge(answer.best_shot().outcome());
   return ExitCode::kBadInput;
 }
 
@@ -342,6 +393,10 @@ absl::StatusOr<Report> Describe(api::Rpc rpc, const std::string& response) {
       return DescribeAs<v1::ComputeVolleyResponse>(response);
     case api::Rpc::kComputeTrajectory:
       return DescribeAs<v1::ComputeTrajectoryResponse>(response);
+    case api::Rpc::kComputeThrow:
+      return DescribeAs<v1::ComputeThrowResponse>(response);
+    case api::Rpc::kComputeBestShot:
+      return DescribeAs<v1::ComputeBestShotResponse>(response);
     case api::Rpc::kComputeBatch:
     case api::Rpc::kStreamBatches:
       return DescribeAs<v1::ComputeBatchResponse>(response);

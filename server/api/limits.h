@@ -24,6 +24,8 @@ struct Limits {
   int64_t max_steps_per_shot = WorkLimits{}.steps_per_shot;
   int64_t max_steps_per_call = WorkLimits{}.steps_per_call;
   int64_t max_level_bytes = 384 << 20;
+  int64_t max_bodies = 64;            // Of one shot's enemies, and of its allies.
+  int64_t max_observations = 32'768;  // Of one body: nine minutes at 60 Hz.
 };
 
 // One limit, as flags and GetServerInfo name it.
@@ -52,6 +54,8 @@ inline constexpr auto kLimitTable = std::to_array<LimitInfo>({
      &Limits::max_steps_per_call},
     {"max_level_bytes", "The memory for stored levels, and the largest PutLevel call.",
      &Limits::max_level_bytes},
+    {"max_bodies", "The most enemies, and the most allies, of one best shot.", &Limits::max_bodies},
+    {"max_observations", "The most observations of one body.", &Limits::max_observations},
 });
 static_assert(sizeof(Limits) == kLimitTable.size() * sizeof(int64_t), "List every limit");
 

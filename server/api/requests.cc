@@ -12,6 +12,8 @@ template <>
 inline constexpr bool kHasUnspecified<Engine> = true;
 template <>
 inline constexpr bool kHasUnspecified<View> = true;
+template <>
+inline constexpr bool kHasUnspecified<BounceRule> = true;
 
 template <>
 StepRule Blank() {
@@ -94,7 +96,8 @@ MESSAGE(SpeedRange, SpeedRange, FIELD(min_speed), FIELD(max_speed), FIELD(prefer
 MESSAGE(HeightRule, HeightRule, FIELD(full_height_distance), FIELD(above_higher_end))
 MESSAGE(Bounce, Bounce,
         FIELD(restitution), FIELD(friction), FIELD(rolling_resistance), FIELD(fuse_time),
-        FIELD(inertia_factor))
+        FIELD(inertia_factor), FIELD(tangent_retention), FIELD(stop_speed),
+        FIELD(floor_slope_degrees), FIELD(lift), FIELD(rule))
 MESSAGE(Phase, Phase, FIELD(duration), FIELD(thrust), FIELD(along_velocity), FIELD(gravity_scale))
 MESSAGE(Projectile, Projectile,
         INTO(speed, Choose<FixedSpeed>(to.launch).speed),
@@ -126,10 +129,23 @@ MESSAGE(Target, Target,
         FIELD(max_speed), FIELD(braking), FIELD(floor_height), FIELD(turn_rate_degrees),
         LIST(samples, max_waypoints))
 
+MESSAGE(Part, Part,
+        FIELD(name),
+        INTO(sphere, Choose<Sphere>(to.shape)),
+        INTO(capsule, Choose<Capsule>(to.shape)),
+        INTO(box, Choose<Box>(to.shape)),
+        FIELD(value))
+MESSAGE(Future, Future, FIELD(weight), FIELD(target))
+MESSAGE(Strafe, Strafe, FIELD(speed), FIELD(min_turn_time), FIELD(max_turn_time), FIELD(axis))
+MESSAGE(Body, Body,
+        FIELD(name), FIELD(target), FIELD(parts), FIELD(futures), FIELD(strafe),
+        LIST(observations, max_observations), FIELD(observation_noise), FIELD(collides))
+MESSAGE(Blast, Blast, FIELD(radius), FIELD(damage), FIELD(edge_damage))
+
 MESSAGE(Iteration, Iteration, FIELD(max_iterations), FIELD(tolerance))
 MESSAGE(Scatter, Scatter,
         FIELD(count), FIELD(radius), FIELD(distribution), FIELD(plane), FIELD(seed),
-        FIELD(lead_share))
+        FIELD(lead_share), FIELD(cone_degrees))
 MESSAGE(Dodge, Dodge, FIELD(acceleration), FIELD(speed), FIELD(reaction_time))
 MESSAGE(AdviceOptions, AdviceOptions,
         FIELD(speed_tolerance), FIELD(turn_tolerance_degrees), FIELD(walkable_area),
@@ -162,6 +178,13 @@ MESSAGE(TrajectoryRequest, ComputeTrajectoryRequest,
         FIELD(world), FIELD(projectile), FIELD(launch_position), FIELD(launch_velocity),
         FIELD(landing_height), LIST(times, max_trajectory_points), FIELD(interval),
         LIST(ignore, max_obstacles), FIELD(aim_direction))
+MESSAGE(ThrowRequest, ComputeThrowRequest,
+        FIELD(world), REQUIRED(projectile), FIELD(shooter), REQUIRED(target), FIELD(arrival),
+        FIELD(radius), FIELD(min_bounces), FIELD(max_bounces), FIELD(aim_error_degrees),
+        FIELD(max_throws))
+MESSAGE(BestShotRequest, ComputeBestShotRequest,
+        FIELD(world), REQUIRED(projectile), FIELD(shooter), LIST(enemies, max_bodies),
+        LIST(allies, max_bodies), FIELD(blast), FIELD(aim_error_degrees), FIELD(seed))
 MESSAGE(CalibrationRequest, CalibrateEngineRequest,
         FIELD(time_step), REQUIRED(gravity), FIELD(shots))
 MESSAGE(ServerInfoRequest, GetServerInfoRequest)
@@ -171,7 +194,8 @@ MESSAGE(LevelRequest, PutLevelRequest,
 MESSAGE(Query, Query,
         KIND(range, RangeRequest), KIND(firing_solution, FiringSolutionRequest),
         KIND(intercept, InterceptRequest), KIND(volley, VolleyRequest),
-        KIND(trajectory, TrajectoryRequest))
+        KIND(trajectory, TrajectoryRequest), KIND(throw, ThrowRequest),
+        KIND(best_shot, BestShotRequest))
 MESSAGE(BatchRequest, ComputeBatchRequest,
         FIELD(world), LIST(queries, max_batch_queries), FIELD(time_budget_seconds))
 MESSAGE(TickRequest, StreamBatchesRequest,
@@ -220,6 +244,8 @@ template absl::Status ReadRequest(std::string_view, const Limits&, FiringSolutio
 template absl::Status ReadRequest(std::string_view, const Limits&, InterceptRequest&);
 template absl::Status ReadRequest(std::string_view, const Limits&, VolleyRequest&);
 template absl::Status ReadRequest(std::string_view, const Limits&, TrajectoryRequest&);
+template absl::Status ReadRequest(std::string_view, const Limits&, ThrowRequest&);
+template absl::Status ReadRequest(std::string_view, const Limits&, BestShotRequest&);
 template absl::Status ReadRequest(std::string_view, const Limits&, CalibrationRequest&);
 template absl::Status ReadRequest(std::string_view, const Limits&, ServerInfoRequest&);
 template absl::Status ReadRequest(std::string_view, const Limits&, BatchRequest&);
@@ -231,7 +257,7 @@ absl::Status ReadQuery(std::string_view wire, size_t index, const Limits& limits
     if (!std::holds_alternative<std::monostate>(query)) {
       return std::visit([](const auto& request) { return CheckRequired(request); }, query);
     }
-    in.Refuse("is empty; must hold range, firing_solution, intercept, volley or trajectory");
+    in.Refuse("is empty; must hold range, firing_solution, intercept, volley, trajectory, throw or best_shot");
   }
   in.At(index);
   in.Within("queries");

@@ -55,6 +55,17 @@ struct TrajectoryRequest : TrajectoryQuery {
   std::optional<WorldRequest> world;
 };
 
+struct ThrowRequest : ThrowQuery {
+  std::optional<WorldRequest> world;
+  bool has_projectile = false;
+  bool has_target = false;
+};
+
+struct BestShotRequest : BestShotQuery {
+  std::optional<WorldRequest> world;
+  bool has_projectile = false;
+};
+
 struct CalibrationRequest : CalibrationQuery {
   bool has_gravity = false;
 };
@@ -78,7 +89,7 @@ struct LevelRequest {
 };
 
 using Query = std::variant<std::monostate, RangeRequest, FiringSolutionRequest, InterceptRequest,
-                           VolleyRequest, TrajectoryRequest>;
+                           VolleyRequest, TrajectoryRequest, ThrowRequest, BestShotRequest>;
 
 // Refuses unknown fields and values, and lists past their limits. The core checks the numbers.
 template <typename Request>

@@ -66,6 +66,18 @@ MESSAGE(TrajectoryResult, ComputeTrajectoryResponse,
         FIELD(points), FIELD(apex), FIELD(landing), FIELD(landing_tick), FIELD(contacts),
         FIELD(ending), FIELD(physics), FIELD(warnings))
 
+MESSAGE(Throw, Throw, FIELD(solution), FIELD(contacts), FIELD(distance), FIELD(success_share))
+MESSAGE(ThrowResult, ComputeThrowResponse,
+        FIELD(outcome), FIELD(throws), FIELD(nearest), FIELD(physics), FIELD(warnings))
+
+MESSAGE(BodyResult, BodyResult,
+        FIELD(name), FIELD(hit_chance), FIELD(expected_damage), FIELD(part), FIELD(part_index),
+        FIELD(position), FIELD(velocity), FIELD(likely_positions))
+MESSAGE(BestShotResult, ComputeBestShotResponse,
+        FIELD(outcome), FIELD(solution), FIELD(aim_point), FIELD(hit_chance),
+        FIELD(expected_damage), FIELD(ally_damage), FIELD(enemies), FIELD(allies), FIELD(physics),
+        FIELD(warnings))
+
 MESSAGE(StepRule, StepRule,
         FIELD(velocity_from_velocity), FIELD(velocity_from_gravity),
         FIELD(position_from_velocity), FIELD(position_from_gravity))
@@ -99,6 +111,8 @@ constexpr const char* KindOf(const FiringSolutionResult* /*unused*/) { return "f
 constexpr const char* KindOf(const AimResult* /*unused*/) { return "intercept"; }
 constexpr const char* KindOf(const VolleyResult* /*unused*/) { return "volley"; }
 constexpr const char* KindOf(const TrajectoryResult* /*unused*/) { return "trajectory"; }
+constexpr const char* KindOf(const ThrowResult* /*unused*/) { return "throw"; }
+constexpr const char* KindOf(const BestShotResult* /*unused*/) { return "best_shot"; }
 constexpr const char* KindOf(const absl::Status* /*unused*/) { return "error"; }
 
 }  // namespace
@@ -133,6 +147,8 @@ template absl::Status WriteResponse(const FiringSolutionResult&, WireWriter&);
 template absl::Status WriteResponse(const AimResult&, WireWriter&);
 template absl::Status WriteResponse(const VolleyResult&, WireWriter&);
 template absl::Status WriteResponse(const TrajectoryResult&, WireWriter&);
+template absl::Status WriteResponse(const ThrowResult&, WireWriter&);
+template absl::Status WriteResponse(const BestShotResult&, WireWriter&);
 template absl::Status WriteResponse(const CalibrationResponse&, WireWriter&);
 template absl::Status WriteResponse(const ServerInfo&, WireWriter&);
 template absl::Status WriteResponse(const LevelStore::Stored&, WireWriter&);
@@ -143,6 +159,8 @@ template absl::Status WriteAnswer(const FiringSolutionResult&, WireWriter&);
 template absl::Status WriteAnswer(const AimResult&, WireWriter&);
 template absl::Status WriteAnswer(const VolleyResult&, WireWriter&);
 template absl::Status WriteAnswer(const TrajectoryResult&, WireWriter&);
+template absl::Status WriteAnswer(const ThrowResult&, WireWriter&);
+template absl::Status WriteAnswer(const BestShotResult&, WireWriter&);
 template absl::Status WriteAnswer(const absl::Status&, WireWriter&);
 
 }  // namespace deadeye::api

@@ -22,6 +22,8 @@ constexpr std::array<Signature, kRpcCount> kSignatures{{
     RPC(ComputeIntercept),
     RPC(ComputeVolley),
     RPC(ComputeTrajectory),
+    RPC(ComputeThrow),
+    RPC(ComputeBestShot),
     RPC(ComputeBatch),
     RPC(StreamBatches),
     RPC(CalibrateEngine),

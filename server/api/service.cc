@@ -105,6 +105,10 @@ class Exchange {
         return Handle<VolleyRequest>(wire);
       case Rpc::kComputeTrajectory:
         return Handle<TrajectoryRequest>(wire);
+      case Rpc::kComputeThrow:
+        return Handle<ThrowRequest>(wire);
+      case Rpc::kComputeBestShot:
+        return Handle<BestShotRequest>(wire);
       case Rpc::kComputeBatch:
         return Handle<BatchRequest>(wire);
       case Rpc::kCalibrateEngine:
@@ -188,6 +192,18 @@ class Exchange {
     if (!result.ok()) return result;
     const size_t points = result->points.size() + 2 * result->contacts.size();
     if (absl::Status paid = PayToWrite(points * kPointBytes); !paid.ok()) return paid;
+    return result;
+  }
+
+  absl::StatusOr<ThrowResult> Compute(const Scene& scene, const ThrowRequest& request) {
+    auto result = ComputeThrow(scene, request, budget_);
+    if (result.ok()) Count(result->outcome);
+    return result;
+  }
+
+  absl::StatusOr<BestShotResult> Compute(const Scene& scene, const BestShotRequest& request) {
+    auto result = ComputeBestShot(scene, request, budget_);
+    if (result.ok()) Count(result->outcome);
     return result;
   }
 
@@ -406,7 +422,7 @@ class Exchange {
 
   // Counts in the eight bytes of a register: counters in memory would each wait for the last.
   void Count(std::span<const Outcome> outcomes) {
-    static_assert(std::tuple_size_v<decltype(shots_)> == 1 + sizeof(uint64_t));
+    static_assert(static_cast<size_t>(Outcome::kMiss) == sizeof(uint64_t), "The last of a row's");
     while (!outcomes.empty()) {
       const size_t size = std::min<size_t>(outcomes.size(), 255);
       uint64_t counts = 0;

@@ -30,13 +30,15 @@ enum class Rpc {
   kComputeIntercept,
   kComputeVolley,
   kComputeTrajectory,
+  kComputeThrow,
+  kComputeBestShot,
   kComputeBatch,
   kStreamBatches,
   kCalibrateEngine,
   kGetServerInfo,
   kPutLevel,
 };
-inline constexpr int kRpcCount = 10;
+inline constexpr int kRpcCount = 12;
 
 std::string_view RpcName(Rpc rpc);
 std::optional<Rpc> FindRpc(std::string_view name);
@@ -45,7 +47,7 @@ enum class Encoding { kBinary, kJson };
 
 struct Reply {
   std::string body;
-  std::array<int32_t, 9> shots{};  // How many came out each way, by the number of the Outcome.
+  std::array<int32_t, 10> shots{};  // How many came out each way, by the number of the Outcome.
   absl::Status refusal;            // The error that a stream's `body` holds in place of answers.
 };
 

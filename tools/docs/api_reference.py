@@ -18,6 +18,8 @@ FILES = {
     "volley": "Volleys",
     "range": "Range",
     "trajectory": "Trajectories",
+    "throws": "Throws",
+    "best_shot": "Best shots",
     "batch": "Batches and streams",
     "level": "Levels",
     "calibration": "Calibration",

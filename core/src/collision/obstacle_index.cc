@@ -128,30 +128,14 @@ ObstacleIndex::ObstacleIndex(std::vector<Obstacle> obstacles, const LocalAxes& a
 
 ObstacleIndex::Shape ObstacleIndex::ShapeOf(const Obstacle& obstacle, const LocalAxes& axes,
                                             int number, TriangleMesh::Parts& still) {
-  const auto rounded = [&](Vec3 center, Vec3 x, Vec3 y, Vec3 half_extents, double radius) {
-    return RoundedBox{axes.ToLocal(center),
-                      {axes.ToLocal(x), axes.ToLocal(y), axes.ToLocal(Cross(x, y))},
-                      half_extents,
-                      radius};
-  };
   return std::visit<Shape>(
       Overloaded{
           [](std::monostate) { return RoundedBox{}; },
-          [&](const Box& box) {
-            Vec3 half = box.half_extents;
-            // Deep enough that the nearest face is never one that looks out of the plane.
-            if (axes.planar) half.z = std::max(half.x, half.y);
-            return rounded(box.center, Rotate(box.rotation, {1, 0, 0}),
-                           Rotate(box.rotation, {0, 1, 0}), half, 0);
-          },
-          [&](const Sphere& sphere) {
-            return rounded(sphere.center, {1, 0, 0}, {0, 1, 0}, {}, sphere.radius);
-          },
-          [&](const Capsule& capsule) {
-            const Vec3 half = (capsule.end - capsule.start) / 2;
-            const Vec3 x = UnitOr(half, {1, 0, 0});
-            return rounded(capsule.start + half, x, UnitOr(Cross({0, 0, 1}, x), {0, 1, 0}),
-                           {Norm(half), 0, 0}, capsule.radius);
+          [&](const auto& shape) {
+            RoundedBox solid = SolidOf(shape, axes.planar);
+            solid.origin = axes.ToLocal(solid.origin);
+            for (Vec3& axis : solid.axes) axis = axes.ToLocal(axis);
+            return solid;
           },
           [&](const Plane& plane) {
             return HalfSpace{axes.ToLocal(plane.point),

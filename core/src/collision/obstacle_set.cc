@@ -13,6 +13,8 @@
 namespace deadeye {
 namespace {
 
+constexpr double kSpansToHorizon = 16;
+
 // Gathers the surfaces near a point.
 class Neighbourhood {
  public:
@@ -249,7 +251,16 @@ double ObstacleSet::Horizon(Vec3 point) const {
   if (extent_.now.empty()) return kInfinity;
   const Vec3 local = axes_.ToLocal(point);
   const double span = extent_.now.With({local, local}).longest();
-  return span > 0 ? 16 * span : kInfinity;
+  return span > 0 ? kSpansToHorizon * span : kInfinity;
+}
+
+double ObstacleSet::Size(Vec3 point) const {
+  const double horizon = Horizon(point);
+  double size = horizon < kInfinity ? horizon / kSpansToHorizon : 0;
+  for (const auto& [origin, normal] : Planes({})) {
+    size = std::max(size, std::abs(Dot(point - origin, normal)));
+  }
+  return size;
 }
 
 Touches ObstacleSet::NearLocal(Vec3 point, double reach, const Passage& passage,

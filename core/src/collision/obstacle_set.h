@@ -66,6 +66,11 @@ struct Touch {
 };
 using Touches = absl::InlinedVector<Touch, 4>;
 
+// Each reports a bad shape as the field of `item` that is named for it.
+void ValidateShape(const Path& item, const Box& box, Validator& check);
+void ValidateShape(const Path& item, const Sphere& sphere, Validator& check);
+void ValidateShape(const Path& item, const Capsule& capsule, Validator& check);
+
 // Reports a bad shape as "world.obstacles[i]...".
 void ValidateObstacles(std::span<const Obstacle> obstacles, const Frame& frame, Validator& check);
 
@@ -112,6 +117,9 @@ class ObstacleSet {
   // A distance from a point that is far beyond every obstacle with an end; infinity if none has
   // one.
   double Horizon(Vec3 point) const;
+
+  // The span of a point and every obstacle with an end, or the distance to the farthest plane.
+  double Size(Vec3 point) const;
 
   // Every surface within `reach` of a point, nearest first.
   Touches Near(Vec3 point, double reach, const Passage& passage, Budget& budget) const;

@@ -1,6 +1,9 @@
 #include "core/src/collision/solid.h"
 
+#include <algorithm>
 #include <cmath>
+
+#include "core/src/math/rotation.h"
 
 namespace deadeye {
 namespace {
@@ -26,6 +29,26 @@ Vec3 OffsetFromWall(Vec3 point, Vec3 edge) {
 }
 
 }  // namespace
+
+RoundedBox SolidOf(const Box& box, bool planar) {
+  Vec3 half = box.half_extents;
+  // Deep enough that the nearest face is never one that looks out of the plane.
+  if (planar) half.z = std::max(half.x, half.y);
+  const Vec3 x = Rotate(box.rotation, {1, 0, 0});
+  const Vec3 y = Rotate(box.rotation, {0, 1, 0});
+  return {box.center, {x, y, Cross(x, y)}, half};
+}
+
+RoundedBox SolidOf(const Sphere& sphere, bool /*planar*/) {
+  return {.origin = sphere.center, .radius = sphere.radius};
+}
+
+RoundedBox SolidOf(const Capsule& capsule, bool /*planar*/) {
+  const Vec3 half = (capsule.end - capsule.start) / 2;
+  const Vec3 x = UnitOr(half, {1, 0, 0});
+  const Vec3 y = UnitOr(Cross({0, 0, 1}, x), {0, 1, 0});
+  return {capsule.start + half, {x, y, Cross(x, y)}, {Norm(half), 0, 0}, capsule.radius};
+}
 
 Gap RoundedBox::GapTo(Vec3 point) const {
   const Vec3 offset = point - origin;

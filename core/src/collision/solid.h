@@ -5,6 +5,7 @@
 #include <array>
 
 #include "core/src/collision/bounds.h"
+#include "deadeye/core/geometry/obstacle.h"
 #include "deadeye/core/math/vec3.h"
 
 namespace deadeye {
@@ -30,6 +31,11 @@ struct RoundedBox {
   Gap GapTo(Vec3 point) const;
   Bounds bounds() const;
 };
+
+// In the world's axes. In a 2D view, a box is given depth.
+RoundedBox SolidOf(const Box& box, bool planar);
+RoundedBox SolidOf(const Sphere& sphere, bool planar);
+RoundedBox SolidOf(const Capsule& capsule, bool planar);
 
 struct HalfSpace {
   Vec3 origin;

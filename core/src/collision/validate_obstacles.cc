@@ -27,17 +27,6 @@ void ValidateRotation(const Path& rotation, const Quaternion& value, const char*
   }
 }
 
-void ValidateBox(const Path& path, const Box& box, Validator& check) {
-  check.Vector(path.Dot("center"), box.center);
-  const Path half = path.Dot("half_extents");
-  check.NonNegative(half.Dot("x"), box.half_extents.x);
-  check.NonNegative(half.Dot("y"), box.half_extents.y);
-  check.NonNegative(half.Dot("z"), box.half_extents.z);
-  if (check.planar() && box.half_extents.z > 0)
-    check.Warn(half.Dot("z"), "has no effect in a 2D view");
-  ValidateRotation(path.Dot("rotation"), box.rotation, "a box", check);
-}
-
 void ValidateHeightField(const Path& path, const HeightField& field, const Frame& frame,
                          Validator& check) {
   if (check.planar() && frame.up.z != 0) {
@@ -122,6 +111,31 @@ void ValidatePlacement(const Path& item, const Obstacle& obstacle, Validator& ch
 
 }  // namespace
 
+void ValidateShape(const Path& item, const Box& box, Validator& check) {
+  const Path path = item.Dot("box");
+  check.Vector(path.Dot("center"), box.center);
+  const Path half = path.Dot("half_extents");
+  check.NonNegative(half.Dot("x"), box.half_extents.x);
+  check.NonNegative(half.Dot("y"), box.half_extents.y);
+  check.NonNegative(half.Dot("z"), box.half_extents.z);
+  if (check.planar() && box.half_extents.z > 0)
+    check.Warn(half.Dot("z"), "has no effect in a 2D view");
+  ValidateRotation(path.Dot("rotation"), box.rotation, "a box", check);
+}
+
+void ValidateShape(const Path& item, const Sphere& sphere, Validator& check) {
+  const Path path = item.Dot("sphere");
+  check.Vector(path.Dot("center"), sphere.center);
+  check.NonNegative(path.Dot("radius"), sphere.radius);
+}
+
+void ValidateShape(const Path& item, const Capsule& capsule, Validator& check) {
+  const Path path = item.Dot("capsule");
+  check.Vector(path.Dot("start"), capsule.start);
+  check.Vector(path.Dot("end"), capsule.end);
+  check.NonNegative(path.Dot("radius"), capsule.radius);
+}
+
 void ValidateObstacles(std::span<const Obstacle> obstacles, const Frame& frame, Validator& check) {
   const Path list = "world.obstacles";
   for (size_t i = 0; i < obstacles.size() && check.ok(); ++i) {
@@ -134,18 +148,7 @@ void ValidateObstacles(std::span<const Obstacle> obstacles, const Frame& frame, 
                   "is missing; set one of box, sphere, capsule, plane, height_field, mesh and "
                   "convex");
             },
-            [&](const Box& box) { ValidateBox(item.Dot("box"), box, check); },
-            [&](const Sphere& sphere) {
-              const Path path = item.Dot("sphere");
-              check.Vector(path.Dot("center"), sphere.center);
-              check.NonNegative(path.Dot("radius"), sphere.radius);
-            },
-            [&](const Capsule& capsule) {
-              const Path path = item.Dot("capsule");
-              check.Vector(path.Dot("start"), capsule.start);
-              check.Vector(path.Dot("end"), capsule.end);
-              check.NonNegative(path.Dot("radius"), capsule.radius);
-            },
+            [&](const auto& shape) { ValidateShape(item, shape, check); },
             [&](const Plane& plane) {
               const Path path = item.Dot("plane");
               check.Vector(path.Dot("point"), plane.point);

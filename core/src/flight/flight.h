@@ -80,14 +80,16 @@ class Flight {
 
 // Over a time T, a change of slope b moves the curve off its chord by s (1 - s) b T / 2 if it is
 // spread evenly, and by between none and twice that however it is spread. Under linear drag k, it
-// is even to within the share k T.
+// is even to within the share k T. Ticks make it in equal steps h apart, which adds 2 h / T.
 inline Envelope Flight::Between(const Knot& from, const Knot& to) const {
   const FlightLaw& law = model_->law;
   const double span = to.time - from.time;
+  const double ticks = law.ticks() ? std::abs(span) / law.time_step() : 0;
+  const double uneven = law.ticks() ? 2 / ticks + law.decay() * ticks : law.decay() * std::abs(span);
   return {.start = from.position,
           .chord = to.position - from.position,
           .bulge = (from.slope - to.slope) * (span / 2),
-          .doubt = law.ticks() ? 1 : std::min(1.0, law.decay() * std::abs(span)),
+          .doubt = uneven < 1 ? uneven : 1,
           .blur = std::abs((to.bend - from.bend) * span)};
 }
 

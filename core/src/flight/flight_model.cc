@@ -27,7 +27,7 @@ double FlightModel::Density(double height) const {
 }
 
 Phase FlightModel::PhaseAt(double time) const {
-  double end = -age;
+  double end = 0;
   for (Phase phase : phases) {
     end += phase.duration.value_or(kNever);
     phase.duration = ChangeTime(law, end);
@@ -37,7 +37,7 @@ Phase FlightModel::PhaseAt(double time) const {
 }
 
 double FlightModel::LastPhaseChange() const {
-  double end = -age;
+  double end = 0;
   for (const Phase& phase : phases) end += phase.duration.value_or(0);
   return end > 0 ? ChangeTime(law, end) : 0;
 }

@@ -39,7 +39,6 @@ struct FlightModel {
   std::span<const Phase> phases;
   Vec3 unscaled_gravity;  // What a phase's own scale multiplies.
   Vec3 aim;               // Of the launch, for thrust. Zero: along the launch velocity.
-  double age = 0;         // How far into its phases a flight starts, as after a bounce.
 
   // Outside any phase.
   Vec3 steady() const { return gravity + push; }

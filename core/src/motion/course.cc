@@ -68,11 +68,18 @@ Course::Course(const Target& target, const Frame& frame)
       Connect({leg.start + Distance(leg.position, waypoint) / target.path->speed, waypoint});
     }
   } else if (!target.samples.empty()) {
-    for (const TimedPosition& sample : target.samples) Connect(sample);
-    if (legs_.size() > 1) legs_.pop_back();
+    Follow(target.samples);
   } else {
     Steer(target, frame);
   }
+}
+
+Course::Course(std::span<const TimedPosition> samples) : legs_(1) { Follow(samples); }
+
+void Course::Follow(std::span<const TimedPosition> samples) {
+  legs_.reserve(samples.size() + 1);
+  for (const TimedPosition& sample : samples) Connect(sample);
+  if (legs_.size() > 1) legs_.pop_back();
 }
 
 void Course::Connect(const TimedPosition& next) {
@@ -85,6 +92,12 @@ void Course::Connect(const TimedPosition& next) {
   }
   leg.velocity = velocity;
   legs_.push_back({next.time, next.position});
+}
+
+Course Course::Shifted(Vec3 offset) const {
+  Course shifted = *this;
+  for (Leg& leg : shifted.legs_) leg.position += offset;
+  return shifted;
 }
 
 // The pace (top speed or braking) and the landing each end one part of the acceleration.

@@ -27,8 +27,14 @@ class Course {
   // `target` must be valid.
   Course(const Target& target, const Frame& frame);
 
+  // Straight from each sample to the next, and on at the last velocity. The first is at time 0.
+  explicit Course(std::span<const TimedPosition> samples);
+
   // Sends the last leg, which must be at rest, straight to `next`, and rests there.
   void Connect(const TimedPosition& next);
+
+  // The same motion, somewhere else.
+  Course Shifted(Vec3 offset) const;
 
   // The motion at `time` from now, as a leg that starts then.
   Leg At(double time) const;
@@ -46,6 +52,7 @@ class Course {
 
  private:
   Leg Advance(const Leg& leg, double time) const;
+  void Follow(std::span<const TimedPosition> samples);
   void Steer(const Target& target, const Frame& frame);
 
   absl::InlinedVector<Leg, 1> legs_;

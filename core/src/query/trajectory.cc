@@ -18,30 +18,6 @@ namespace {
 // Keeps the answer for a ball that never stops bouncing small.
 constexpr size_t kMaxContacts = 4096;
 
-void WarnOfIdleBounce(const SceneData& scene, const Projectile& projectile, Validator& check) {
-  const Path path = "projectile.bounce";
-  const Bounce& bounce = *projectile.bounce;
-  const bool spins = !IsZero(projectile.spin);
-  const char* no_turning =
-      scene.obstacles().empty() ? "has no effect without world.obstacles"
-      : projectile.radius == 0  ? "has no effect without projectile.radius: a point does not roll"
-      : bounce.friction == 0    ? "has no effect without projectile.bounce.friction"
-                                : nullptr;
-  if (no_turning == nullptr) return;
-  if (scene.obstacles().empty()) {
-    if (bounce.restitution > 0) check.Warn(path.Dot("restitution"), no_turning);
-    if (bounce.friction > 0) check.Warn(path.Dot("friction"), no_turning);
-  }
-  const bool may_start_rolling = spins && projectile.radius > 0 && !scene.obstacles().empty();
-  if (bounce.rolling_resistance > 0 && !may_start_rolling) {
-    check.Warn(path.Dot("rolling_resistance"), no_turning);
-  }
-  if (bounce.inertia_factor) check.Warn(path.Dot("inertia_factor"), no_turning);
-  if (spins && projectile.magnus == 0 && !(may_start_rolling && bounce.rolling_resistance > 0)) {
-    check.Warn("projectile.spin", no_turning);
-  }
-}
-
 void WarnOfIdleFields(const SceneData& scene, const Projectile& projectile, Validator& check) {
   const HeightRule& rule = projectile.height_rule;
   for (const auto& [path, set] :
@@ -53,7 +29,7 @@ void WarnOfIdleFields(const SceneData& scene, const Projectile& projectile, Vali
   if (projectile.radius > 0 && scene.obstacles().empty()) {
     check.Warn("projectile.radius", "has no effect without world.obstacles");
   }
-  if (projectile.bounce) WarnOfIdleBounce(scene, projectile, check);
+  WarnOfIdleBounce(scene, projectile, check);
 }
 
 void Validate(const SceneData& scene, const TrajectoryQuery& query, int max_points,

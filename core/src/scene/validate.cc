@@ -25,7 +25,7 @@ void ValidateDamping(const SceneData& scene, double damping, Validator& check) {
   check.Within(path, damping, 0, preset.MaxDamping());
 }
 
-void ValidateBounce(const Bounce& bounce, Validator& check) {
+void ValidateBounce(const SceneData& scene, const Bounce& bounce, Validator& check) {
   const Path path = "projectile.bounce";
   check.Within(path.Dot("restitution"), bounce.restitution, 0, 1);
   check.NonNegative(path.Dot("friction"), bounce.friction);
@@ -33,6 +33,34 @@ void ValidateBounce(const Bounce& bounce, Validator& check) {
   if (bounce.fuse_time) check.Positive(path.Dot("fuse_time"), *bounce.fuse_time);
   if (const auto factor = bounce.inertia_factor; factor && !(*factor > 0 && *factor <= 1)) {
     check.FailValue(path.Dot("inertia_factor"), *factor, "above 0 and at most 1");
+  }
+  check.Within(path.Dot("tangent_retention"), bounce.tangent_retention.value_or(1), 0, 1);
+  check.NonNegative(path.Dot("stop_speed"), bounce.stop_speed);
+  check.NonNegative(path.Dot("lift"), bounce.lift);
+  check.Known(path.Dot("rule"), bounce.rule, BounceRule::kUnreal);
+  const bool has_rule = bounce.rule != BounceRule::kUnspecified;
+  const bool scripted = has_rule || bounce.tangent_retention;
+  if (bounce.floor_slope_degrees) {
+    const Path slope = path.Dot("floor_slope_degrees");
+    check.Within(slope, *bounce.floor_slope_degrees, 0, 180);
+    RefuseTopDown(scene, slope, check);
+    if (!scripted && bounce.stop_speed == 0) check.Warn(slope, "has no effect without stop_speed");
+  }
+  for (const auto& [name, set] : {std::pair{"friction", bounce.friction > 0},
+                                  {"rolling_resistance", bounce.rolling_resistance > 0},
+                                  {"inertia_factor", bounce.inertia_factor.has_value()}}) {
+    if (set && scripted) {
+      check.Fail(path.Dot(name), absl::StrCat("is set beside ", has_rule ? "rule" : "tangent_retention",
+                                              ", which takes its place; give one"));
+    }
+  }
+  for (const auto& [name, set] : {std::pair{"tangent_retention", bounce.tangent_retention.has_value()},
+                                  {"stop_speed", bounce.stop_speed > 0 && scene.view() != View::kTopDown},
+                                  {"lift", bounce.lift > 0},
+                                  {"rule", has_rule}}) {
+    if (set && scene.obstacles().empty()) {
+      check.Warn(path.Dot(name), "has no effect without world.obstacles");
+    }
   }
 }
 
@@ -143,30 +171,31 @@ void ValidateSwerve(const Shooter& shooter, bool waits, Validator& check) {
 }
 
 // A path or samples say all that there is to say about a target's motion.
-void ValidateRoute(const Target& target, Validator& check) {
+void ValidateRoute(const Path& path, const Target& target, Validator& check) {
   if (target.path && !target.samples.empty()) {
-    check.Fail("target.samples", "is set beside target.path; give one");
+    check.Fail(path.Dot("samples"), "is set beside target.path; give one");
   }
-  for (const auto& [path, set] : {std::pair{"target.acceleration", !IsZero(target.acceleration)},
-                                  {"target.max_speed", target.max_speed.has_value()},
-                                  {"target.braking", target.braking != 0},
-                                  {"target.floor_height", target.floor_height.has_value()},
-                                  {"target.turn_rate_degrees", target.turn_rate_degrees != 0}}) {
-    if (set) check.Fail(path, "is set; it cannot be combined with target.path or target.samples");
+  for (const auto& [name, set] : {std::pair{"acceleration", !IsZero(target.acceleration)},
+                                  {"max_speed", target.max_speed.has_value()},
+                                  {"braking", target.braking != 0},
+                                  {"floor_height", target.floor_height.has_value()},
+                                  {"turn_rate_degrees", target.turn_rate_degrees != 0}}) {
+    if (set) check.Fail(path.Dot(name), "is set; it cannot be combined with target.path or target.samples");
   }
   if (!IsZero(target.velocity)) {
-    check.Warn("target.velocity", "has no effect beside target.path or target.samples");
+    check.Warn(path.Dot("velocity"), "has no effect beside target.path or target.samples");
   }
 
   if (target.path) {
-    const Path waypoints = "target.path.waypoints";
-    check.Positive("target.path.speed", target.path->speed);
+    const Path route = path.Dot("path");
+    const Path waypoints = route.Dot("waypoints");
+    check.Positive(route.Dot("speed"), target.path->speed);
     if (target.path->waypoints.empty()) check.Fail(waypoints, "is empty; must have at least one");
     for (size_t i = 0; i < target.path->waypoints.size(); ++i) {
       check.Vector(waypoints[i], target.path->waypoints[i]);
     }
   }
-  const Path samples = "target.samples";
+  const Path samples = path.Dot("samples");
   for (size_t i = 0; i < target.samples.size(); ++i) {
     const auto& [time, position] = target.samples[i];
     check.NonNegative(samples[i].Dot("time"), time);
@@ -175,7 +204,7 @@ void ValidateRoute(const Target& target, Validator& check) {
       check.FailValue(samples[i].Dot("time"), time, "later than the sample before");
     }
     if (time == 0 && position != target.position && !IsZero(target.position)) {
-      check.Warn("target.position", "has no effect beside a sample at time 0");
+      check.Warn(path.Dot("position"), "has no effect beside a sample at time 0");
     }
   }
 }
@@ -197,7 +226,7 @@ void ValidateFlight(const SceneData& scene, const Projectile& projectile, Valida
     check.Positive("projectile.max_flight_time", *projectile.max_flight_time);
   ValidatePhases(scene, projectile, check);
   ValidateSpin(projectile, check);
-  if (projectile.bounce) ValidateBounce(*projectile.bounce, check);
+  if (projectile.bounce) ValidateBounce(scene, *projectile.bounce, check);
 
   const Physics physics = scene.PhysicsOf(projectile);
   if (projectile.gravity_scale) {
@@ -217,6 +246,31 @@ void ValidateFlight(const SceneData& scene, const Projectile& projectile, Valida
     } else if (!PresetOf(physics.engine).damps_toward_wind) {
       check.Warn("world.wind", "has no effect: this engine's damping pulls toward rest");
     }
+  }
+}
+
+void WarnOfIdleBounce(const SceneData& scene, const Projectile& projectile, Validator& check) {
+  if (!projectile.bounce) return;
+  const Path path = "projectile.bounce";
+  const Bounce& bounce = *projectile.bounce;
+  const bool spins = !IsZero(projectile.spin);
+  const char* no_turning =
+      scene.obstacles().empty() ? "has no effect without world.obstacles"
+      : projectile.radius == 0  ? "has no effect without projectile.radius: a point does not roll"
+      : bounce.friction == 0    ? "has no effect without projectile.bounce.friction"
+                                : nullptr;
+  if (no_turning == nullptr) return;
+  if (scene.obstacles().empty()) {
+    if (bounce.restitution > 0) check.Warn(path.Dot("restitution"), no_turning);
+    if (bounce.friction > 0) check.Warn(path.Dot("friction"), no_turning);
+  }
+  const bool may_start_rolling = spins && projectile.radius > 0 && !scene.obstacles().empty();
+  if (bounce.rolling_resistance > 0 && !may_start_rolling) {
+    check.Warn(path.Dot("rolling_resistance"), no_turning);
+  }
+  if (bounce.inertia_factor) check.Warn(path.Dot("inertia_factor"), no_turning);
+  if (spins && projectile.magnus == 0 && !(may_start_rolling && bounce.rolling_resistance > 0)) {
+    check.Warn("projectile.spin", no_turning);
   }
 }
 
@@ -285,36 +339,36 @@ void ValidateShooter(const SceneData& scene, const Shooter& shooter, Validator& 
   }
 }
 
-void ValidateTarget(const SceneData& scene, const Target& target, Validator& check) {
-  check.Vector("target.position", target.position);
-  check.Vector("target.velocity", target.velocity);
-  check.Vector("target.acceleration", target.acceleration);
-  check.NonNegative("target.radius", target.radius);
-  check.NonNegative("target.braking", target.braking);
-  check.Number("target.turn_rate_degrees", target.turn_rate_degrees);
-  if (target.max_speed) check.Positive("target.max_speed", *target.max_speed);
+void ValidateTarget(const SceneData& scene, const Path& path, const Target& target, Validator& check) {
+  check.Vector(path.Dot("position"), target.position);
+  check.Vector(path.Dot("velocity"), target.velocity);
+  check.Vector(path.Dot("acceleration"), target.acceleration);
+  check.NonNegative(path.Dot("radius"), target.radius);
+  check.NonNegative(path.Dot("braking"), target.braking);
+  check.Number(path.Dot("turn_rate_degrees"), target.turn_rate_degrees);
+  if (target.max_speed) check.Positive(path.Dot("max_speed"), *target.max_speed);
   if (target.floor_height) {
-    check.Number("target.floor_height", *target.floor_height);
-    RefuseTopDown(scene, "target.floor_height", check);
+    check.Number(path.Dot("floor_height"), *target.floor_height);
+    RefuseTopDown(scene, path.Dot("floor_height"), check);
   }
-  if (target.path || !target.samples.empty()) return ValidateRoute(target, check);
+  if (target.path || !target.samples.empty()) return ValidateRoute(path, target, check);
 
   const bool accelerates = target.floor_height ? !scene.frame().IsVertical(target.acceleration)
                                                : !IsZero(target.acceleration);
   if (target.braking > 0 && accelerates) {
-    check.Fail("target.braking",
+    check.Fail(path.Dot("braking"),
                "is set beside target.acceleration; give one, or a floor_height for a jump");
   }
   const Frame& frame = scene.frame();
   if (target.floor_height && frame.Height(target.velocity) == 0 &&
       frame.Height(target.acceleration) == 0) {
-    check.Warn("target.floor_height", "has no effect on a target that neither rises nor falls");
+    check.Warn(path.Dot("floor_height"), "has no effect on a target that neither rises nor falls");
   }
   if (target.max_speed && !accelerates) {
-    check.Warn("target.max_speed", "has no effect without target.acceleration");
+    check.Warn(path.Dot("max_speed"), "has no effect without target.acceleration");
   }
   if (target.turn_rate_degrees != 0 && scene.view() == View::kSide) {
-    check.FailValue("target.turn_rate_degrees", target.turn_rate_degrees, "0 in a side view");
+    check.FailValue(path.Dot("turn_rate_degrees"), target.turn_rate_degrees, "0 in a side view");
   }
 }
 

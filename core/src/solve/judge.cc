@@ -4,6 +4,7 @@
 #include <cmath>
 #include <utility>
 
+#include "core/src/collision/line.h"
 #include "core/src/solve/constraint.h"
 
 namespace deadeye {
@@ -66,15 +67,10 @@ std::optional<Contact> Judge::BarrelContact() {
   if (length == 0) return std::nullopt;
   const ObstacleSet& obstacles = problem_.scene.obstacles();
   const Passage launch{shot_.launch_time, problem_.ignored()};
-  // A straight flight, so brief that nothing moves during it.
-  const double instant = 1e-9 * shot_.flight_time;
   const auto sweep = [&](Vec3 from, Vec3 along) {
-    const FlightModel straight;
-    Flight barrel(straight, {from, along * (length / instant)}, problem_.budget);
-    return obstacles.FirstContact(
-        barrel,
-        {.until = instant, .arrives = true, .launch_time = launch.time, .ignored = launch.ignored},
-        problem_.budget);
+    return ContactOnLine(obstacles, from, from + along * length,
+                         {.arrives = true, .launch_time = launch.time, .ignored = launch.ignored},
+                         problem_.budget);
   };
   const Vec3 pivot = problem_.launcher.Pivot(shot_.launch_time);
   const auto holds_pivot = [&](const std::optional<Contact>& contact) {

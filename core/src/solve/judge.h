@@ -30,6 +30,9 @@ class Judge {
   // The first limit of the launcher or the engine that the shot breaks.
   std::optional<Rejection> BrokenLimit();
 
+  // What the barrel pokes through, if anything.
+  std::optional<Contact> BarrelContact();
+
   // The first obstacle that the barrel or the shot meets before the target.
   std::optional<Contact> Blocker();
 
@@ -42,8 +45,6 @@ class Judge {
   void File(const Solution& solution, Shots& shots);
 
  private:
-  std::optional<Contact> BarrelContact();
-
   const Problem& problem_;
   Shot shot_;
   FlightModel model_;

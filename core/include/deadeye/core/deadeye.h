@@ -14,6 +14,8 @@
 #include "deadeye/core/aim/range.h"           // IWYU pragma: export
 #include "deadeye/core/aim/scene.h"           // IWYU pragma: export
 #include "deadeye/core/flight/calibration.h"  // IWYU pragma: export
+#include "deadeye/core/tactics/best_shot.h"   // IWYU pragma: export
 #include "deadeye/core/tactics/intercept.h"   // IWYU pragma: export
+#include "deadeye/core/tactics/throws.h"      // IWYU pragma: export
 #include "deadeye/core/tactics/trajectory.h"  // IWYU pragma: export
 #include "deadeye/core/tactics/volley.h"      // IWYU pragma: export

@@ -6,6 +6,10 @@
 
 #include "core/src/collision/bounce/impulse.h"
 #include "core/src/collision/bounce/roller.h"
+#include "core/src/collision/bounce/script.h"
+#include "core/src/collision/bounce/ticks.h"
+#include "core/src/collision/line.h"
+#include "core/src/math/search.h"
 
 namespace deadeye {
 namespace bounce {
@@ -22,30 +26,13 @@ constexpr double kLeastRadius = 16;
 constexpr double kRestSpeed = 1e-7;
 // A wedge may throw a ball to and fro at one instant. After this many, it stops bouncing.
 constexpr int kImpactsAtOnce = 64;
-
-// The continuous motion with the same decay and terminal velocity as an engine's ticks. Engines
-// differ on contacts, and their ticks would make or lose energy in each small hop. A contact
-// ends the phases.
-FlightModel AfterContact(FlightModel model) {
-  model.phases = {};
-  if (!model.law.ticks()) return model;
-  const double h = model.law.time_step();
-  const auto [a, b, c, d] = model.law.rule();
-  const double decay = std::min(model.law.decay(), 16.0);
-  const double scale = (a < 1 ? decay / (1 - a) : 1) * (c / h * b + (1 - a) * d / h) / h;
-  model.law = FlightLaw(decay / h);
-  model.gravity = model.gravity * scale;
-  model.push = model.push * scale;
-  return model;
-}
+// Some engines' ticks add more to each small hop than a bounce takes. After this many hops, a ball
+// that loses speed at each goes on without ticks, so that it comes to rest.
+constexpr int kMostTickedHops = 64;
 
 // One unit of time, or less if the launch turns round and falls through the whole scene sooner.
 double OwnTime(const ObstacleSet& obstacles, State launch, double pull) {
-  const double horizon = obstacles.Horizon(launch.position);
-  double size = std::isfinite(horizon) ? horizon : 0;
-  for (const auto& [point, normal] : obstacles.Planes({})) {
-    size = std::max(size, std::abs(Dot(launch.position - point, normal)));
-  }
+  const double size = obstacles.Size(launch.position);
   const double time = Norm(launch.velocity) / pull + std::sqrt(2 * size / pull);
   return time > 0 && time < 1 ? time : 1;
 }
@@ -62,32 +49,45 @@ class Follower {
         watch_(watch),
         budget_(budget),
         launch_model_(model),
-        model_(AfterContact(model)),
+        ticked_model_(AfterContact(model)),
+        model_(Smoothed(ticked_model_)),
         roller_(obstacles, model_, material_, radius_, budget),
         ball_{launch.position, launch.velocity, model.air.spin * radius_},
         until_(watch.until.value_or(kMaxMagnitude)),
         own_time_(OwnTime(obstacles, launch, Norm(model_.steady()))),
-        flying_radius_(radius_) {
+        flying_radius_(radius_),
+        tick_(model.law.time_step()) {
     if (!bounce_) return;
-    material_ = {
-        bounce_->friction, bounce_->rolling_resistance,
-        radius_ > 0 ? 1 / std::max(bounce_->inertia_factor.value_or(kSolidBall), 1e-100) : 0};
+    script_ = ScriptOf(*bounce_);
+    // Seen from above there are no floors, and it stops wherever it is slow.
+    const bool from_above = obstacles.axes().planar && up.z != 0;
+    floor_cosine_ = (from_above ? -1 : CosDegrees(script_.floor_slope_degrees)) - kTie;
+    if (script_.tangent_retention) {
+      material_.friction = script_.slides ? 1 - *script_.tangent_retention : 0;
+    } else {
+      material_ = {
+          bounce_->friction, bounce_->rolling_resistance,
+          radius_ > 0 ? 1 / std::max(bounce_->inertia_factor.value_or(kSolidBall), 1e-100) : 0};
+    }
     until_ = std::min(until_, bounce_->fuse_time.value_or(until_));
 
     const double speed = Norm(launch.velocity) + Norm(model_.steady()) * own_time_ / 2;
     const double carry = std::min(speed * own_time_, obstacles.Horizon(launch.position));
-    least_slack_ = std::max(kSlackOfRadius * radius_, kSlackOfFlight * carry);
+    least_slack_ = std::max({kSlackOfRadius * radius_, kSlackOfFlight * carry, watch.slack});
     slack_ = least_slack_;
-    rest_speed_ = kRestSpeed * speed;
+    rest_speed_ = std::max(kRestSpeed * speed, from_above ? script_.stop_speed : 0);
   }
 
   Ending Run() {
     if (bounce_) StepOntoThinFloor();
     if (bounce_ && StartsOnGround()) Meet(0);
     for (;;) {
-      if (!budget_.Spend()) return End(EndReason::kNotConverged);
-      if (bounce_ && roller_.Holds(ball_, supports_, rest_speed_)) return Rest();
-      if (const auto ending = supports_.empty() ? Fly() : Roll()) return *ending;
+      if (!budget_.Spend() || (watch_.has_seen_enough && watch_.has_seen_enough())) {
+        return End(EndReason::kNotConverged);
+      }
+      if (stopped_ || (bounce_ && roller_.Holds(ball_, supports_, rest_speed_))) return Rest();
+      const auto ending = !supports_.empty() ? Roll() : open_tick_ ? FinishTick() : Fly();
+      if (ending) return *ending;
     }
   }
 
@@ -140,11 +140,19 @@ class Follower {
   Ending Rest() {
     ball_.velocity = {};
     if (bounce_->fuse_time != until_) return End(EndReason::kAtRest);
+    Wait(until_);
+    return End(EndReason::kFuse);
+  }
+
+  void Wait(double until) {
     const FlightModel still;
     Flight flight(still, {ball_.position + offset_, {}}, budget_);
-    if (watch_.on_leg) watch_.on_leg(flight, time_, until_ - time_);
-    time_ = until_;
-    return End(EndReason::kFuse);
+    if (watch_.on_leg) watch_.on_leg(flight, time_, until - time_);
+    time_ = until;
+  }
+
+  Ending EndOfTime() const {
+    return End(bounce_ && bounce_->fuse_time == until_ ? EndReason::kFuse : EndReason::kTimeLimit);
   }
 
   // Moves the ball along `shown`, the flight as the caller sees it, up to the landing or the first
@@ -175,23 +183,40 @@ class Follower {
     if (landing) {
       leg.ending = End(EndReason::kLanded);
     } else if (time_ >= until_) {
-      leg.ending =
-          End(bounce_ && bounce_->fuse_time == until_ ? EndReason::kFuse : EndReason::kTimeLimit);
+      leg.ending = EndOfTime();
     }
     return leg;
   }
 
+  // A ball that a bounce has set clear of every surface is swept a little smaller, so that it need
+  // not be forgiven for the surface that it leaves.
+  Sweep ThroughAir(double duration) const {
+    if (clear_) return {.until = duration, .radius = flying_radius_ - margin_, .forgives = false};
+    return {.until = duration, .radius = flying_radius_, .knows_side = touched_};
+  }
+
+  // When drag alone has brought a flight under the speed of rest.
+  double SlowingTime(Flight& flight) const {
+    const double goal = rest_speed_ * (1 - kTie);
+    const auto excess = [&](double time) { return Norm(flight.At(time).velocity) - goal; };
+    double time = std::max(0.0, std::log(2 * Norm(ball_.velocity) / goal) / model_.law.decay());
+    if (!(time < kMaxMagnitude)) return kNever;
+    if (script_.stop_speed > 0 && excess(0) > 0 && excess(time) < 0) {
+      time = FindRoot(excess, {0, excess(0)}, {time, excess(time)});
+    }
+    return tick_ > 0 ? std::max(TickEnd(time, tick_), tick_) : time;
+  }
+
   std::optional<Ending> Fly() {
-    FlightModel model = touched_ ? model_ : launch_model_;
+    FlightModel model = !touched_ ? launch_model_ : tick_ > 0 ? ticked_model_ : model_;
     if (touched_) model.air = roller_.AirAround(ball_);
+    Flight flight(model, {ball_.position, ball_.velocity}, budget_);
+    const double start = time_;
     double duration = until_ - time_;
     if (bounce_ && model_.law.decay() > 0 && IsZero(roller_.FreeAcceleration({}))) {
-      const double slowing = std::log(2 * Norm(ball_.velocity) / rest_speed_) / model_.law.decay();
-      duration = std::min(duration, std::max(slowing, model.law.time_step()));
+      duration = std::min(duration, SlowingTime(flight));
     }
-    Flight flight(model, {ball_.position, ball_.velocity}, budget_);
-    Leg leg = Travel(flight, flight,
-                     {.until = duration, .radius = flying_radius_, .knows_side = touched_});
+    const Leg leg = Travel(flight, flight, ThroughAir(duration));
     if (!leg.contact) return leg.ending;
 
     const bool buried = !touched_ && leg.duration == 0 && GapAt(*leg.contact) < 0;
@@ -199,8 +224,57 @@ class Follower {
       if (watch_.on_contact) watch_.on_contact(*leg.contact);
       return End(EndReason::kObstacle);
     }
-    Meet(GapAt(*leg.contact));
+    if (tick_ > 0) {
+      const auto [tick, velocity] = Interrupt(flight, start, leg.duration, script_.impact);
+      open_tick_ = tick;
+      ball_.velocity = velocity;
+    }
+    MeetAfter(leg);
     return std::nullopt;
+  }
+
+  std::optional<Ending> FinishTick() {
+    const auto [end, keep, surplus, remainder] = *open_tick_;
+    const double duration = std::min(end, until_) - time_;
+    const Vec3 velocity = ball_.velocity;
+    const Vec3 pull = remainder == Remainder::kFall ? roller_.FreeAcceleration(ball_) : Vec3{};
+    if (duration > 0 && remainder == Remainder::kLost) {
+      Wait(std::min(end, until_));
+    } else if (duration > 0) {
+      const FlightModel straight;
+      Flight flight(straight, {ball_.position, velocity + pull * ((end - time_) / 2)}, budget_);
+      const Leg leg = Travel(flight, flight, ThroughAir(duration));
+      ball_.velocity = velocity + pull * leg.duration;
+      if (leg.ending) return End(leg.ending->reason);
+      if (leg.contact) {
+        MeetAfter(leg);
+        return std::nullopt;
+      }
+    }
+    if (time_ >= until_) return EndOfTime();
+    ball_.velocity = ball_.velocity * keep + surplus;
+    open_tick_.reset();
+    if (hops_ > kMostTickedHops && script_.restitution < 1) tick_ = 0;
+    return std::nullopt;
+  }
+
+  void MeetAfter(const Leg& leg) {
+    const bool stalled = clear_ && leg.duration == 0;
+    Meet(GapAt(*leg.contact));
+    // Far from its launch, a sweep may be too coarse to see the margin.
+    if (stalled) clear_ = false;
+  }
+
+  // When a steady acceleration first brings the speed down to the stop speed.
+  double TimeToStop(Vec3 acceleration) const {
+    const double goal = script_.stop_speed * (1 - kTie);
+    const double excess = Dot(ball_.velocity, ball_.velocity) - goal * goal;
+    const double slowing = -Dot(ball_.velocity, acceleration);
+    const double discriminant = slowing * slowing - Dot(acceleration, acceleration) * excess;
+    if (goal == 0 || Norm(ball_.velocity) < script_.stop_speed || slowing <= 0 || discriminant < 0) {
+      return kNever;
+    }
+    return excess / (slowing + std::sqrt(discriminant));
   }
 
   std::optional<Ending> Roll() {
@@ -212,14 +286,35 @@ class Follower {
     Flight shown(model, {start.position + offset_, start.velocity}, budget_);
     Flight swept(model, {start.position, start.velocity}, budget_);
     // A slightly smaller ball meets neither the supports nor the seams between them.
-    const Leg leg = Travel(
-        shown, swept, {.until = step->duration, .radius = clearance_ - slack_, .forgives = false});
+    const Leg leg = Travel(shown, swept,
+                           {.until = std::min(step->duration, TimeToStop(model.push)),
+                            .radius = clearance_ - slack_,
+                            .forgives = false});
     if (leg.ending) return leg.ending;
     if (leg.duration > 0) ball_.rim = Lerp(start.rim, step->end.rim, leg.duration / step->duration);
     ball_.velocity = ball_.velocity * std::min(1.0, model_.top_speed / Norm(ball_.velocity));
     if (leg.contact) roller_.Shorten(std::max(leg.duration, step->duration / 4));
+    if (tick_ > 0) open_tick_ = {.end = TickEnd(time_, tick_)};
     Meet(leg.contact ? GapAt(*leg.contact) : 0);
     return std::nullopt;
+  }
+
+  bool IsFloor(const Touch& surface) const { return Dot(surface.normal, up_) >= floor_cosine_; }
+
+  // A rebound slower than this does not outlast the next tick.
+  double TickHopSpeed(Vec3 normal) const {
+    return tick_ > 0 ? -tick_ * Dot(roller_.FreeAcceleration(ball_), normal) : 0;
+  }
+
+  // Whether the ball stays on a surface that it has just met, or goes along.
+  bool StopsOn(const Touch& surface, double hop_speed) const {
+    if (!IsFloor(surface) || !IsZero(surface.velocity)) return false;
+    if (Norm(ball_.velocity) < script_.stop_speed) return true;
+    if (!script_.scrapes() || Dot(roller_.FreeAcceleration(ball_), surface.normal) >= 0) return false;
+    // Without ticks, ever smaller hops take all of its speed in an instant.
+    const double leaving = SpeedFrom(surface, ball_.velocity);
+    return leaving <= std::max(hop_speed, TickHopSpeed(surface.normal)) &&
+           (tick_ == 0 || Norm(Cross(ball_.velocity, surface.normal)) <= rest_speed_);
   }
 
   // Bounces off what the ball touches, out to `gap` at least, and finds what it then rests on.
@@ -232,12 +327,16 @@ class Follower {
     for (const Touch& surface : surfaces) rounding = std::max(rounding, surface.rounding);
     slack_ = std::max(least_slack_, 64 * rounding);
     // Even a point keeps off surfaces, or it could not tell which side of a thin one it is on.
-    flying_radius_ = std::max(radius_, 1e-4 * least_slack_ + 16 * rounding);
+    margin_ = 1e-4 * least_slack_ + 16 * rounding;
+    flying_radius_ = std::max(radius_, 2 * margin_);
 
     const double hop_speed = HopSpeed();
-    Collide(surfaces, hop_speed);
+    const Touch* struck = Collide(surfaces, hop_speed);
+    const bool lifts = struck != nullptr && script_.lift > 0 && !stopped_;
+    // In ticks, a ball that is scraped meets its floor anew in each.
+    const bool may_roll = !stopped_ && !lifts && !(script_.scrapes() && tick_ > 0);
     const auto supports = [&](const Touch& surface) {
-      return SpeedFrom(surface, ball_.velocity) <= hop_speed;
+      return may_roll && SpeedFrom(surface, ball_.velocity) <= hop_speed;
     };
     const bool rolls = std::ranges::any_of(surfaces, supports);
     const double radius = rolls || !supports_.empty() ? RollingRadius() : flying_radius_;
@@ -255,6 +354,7 @@ class Follower {
       clearance_ = std::min(clearance_, surface.distance);
       if (!supports(surface) || surface.distance > std::max(reach, radius + 2 * slack_)) continue;
       supports_.push_back(surface);
+      stopped_ = stopped_ || StopsOn(surface, hop_speed);
       inflation.push_back({surface.normal, radius - radius_});
     }
     if (supports_.empty()) {
@@ -263,25 +363,58 @@ class Follower {
     } else {
       offset_ = -NearestAllowed({}, inflation);
     }
+    clear_ = clearance_ >= flying_radius_ - margin_ / 4;
+    if (lifts) Lift(struck->normal * script_.lift);
   }
 
-  void Collide(const Touches& surfaces, double hop_speed) {
+  // It stops halfway to anything that is in the way.
+  void Lift(Vec3 move) {
+    Sweep sweep = ThroughAir(0);
+    sweep.launch_time = Now().time;
+    sweep.ignored = watch_.passage.ignored;
+    const auto contact =
+        ContactOnLine(obstacles_, ball_.position, ball_.position + move, sweep, budget_);
+    ball_.position += move * (contact ? contact->time / 2 : 1);
+  }
+
+  // Returns the last surface that it bounced off, if any.
+  const Touch* Collide(const Touches& surfaces, double hop_speed) {
     const Limits limits = LimitsOf(surfaces);
-    for (int count = 0; count < kImpactsAtOnce && budget_.Spend(); ++count) {
+    const Touch* last = nullptr;
+    for (int count = 0; count < kImpactsAtOnce && !stopped_ && budget_.Spend(); ++count) {
       const Vec3 arrival = ball_.velocity;
-      Vec3 impulse = NearestAllowed(arrival, limits) - arrival;
-      const double speed = Norm(impulse);
+      const Vec3 stop = NearestAllowed(arrival, limits) - arrival;
+      const double speed = Norm(stop);
       if (speed <= 1e-14 * Norm(arrival) || surfaces.empty()) break;
-      if (bounce_->restitution * speed > hop_speed) impulse += impulse * bounce_->restitution;
       const auto approach = [&](const Touch& surface) { return SpeedFrom(surface, arrival); };
       const Touch& struck = *std::ranges::min_element(surfaces, {}, approach);
+      const double tick_hop = TickHopSpeed(stop / speed);
+      const double rebound = script_.restitution * speed;
+      const bool hops = rebound > std::max(hop_speed, script_.scrapes() ? 0 : tick_hop);
+      // Anything gentler is the weight of a ball that slides.
+      const bool impact = speed > std::max(hop_speed, script_.slides ? tick_hop : 0);
+      const Vec3 impulse = hops ? stop + stop * script_.restitution : stop;
       ball_.velocity += impulse - struck.velocity;
-      ApplyFriction(impulse, material_, ball_);
+      if (script_.tangent_retention && impact) {
+        const Vec3 outward = stop * (Dot(ball_.velocity, stop) / (speed * speed));
+        ball_.velocity = Lerp(outward, ball_.velocity, *script_.tangent_retention);
+      } else {
+        ApplyFriction(impulse, material_, ball_);
+      }
       ball_.velocity += struck.velocity;
-      if (speed <= hop_speed) break;
+      if (!impact) break;
+
+      last = &struck;
+      if (tick_hop > 0 && rebound > tick_hop) ++hops_;
+      if (open_tick_) open_tick_->remainder = IsFloor(struck) ? script_.on_floor : script_.on_wall;
+      stopped_ = StopsOn(struck, hop_speed);
+      if (stopped_ || (script_.halts_on_walls && Norm(ball_.velocity) < script_.stop_speed)) {
+        ball_.velocity = {};
+      }
       if (watch_.on_contact) Report(struck, arrival);
     }
     ball_.velocity = NearestAllowed(ball_.velocity, limits);
+    return last;
   }
 
   void Report(const Touch& surface, Vec3 arrival) const {
@@ -325,7 +458,10 @@ class Follower {
   const Watch& watch_;
   Budget& budget_;
   const FlightModel& launch_model_;
-  FlightModel model_;  // From the first contact on.
+  FlightModel ticked_model_;  // From the first contact on.
+  FlightModel model_;         // The same, without ticks.
+  Script script_;
+  double floor_cosine_ = 1;
   Material material_;
   Roller roller_;
 
@@ -333,11 +469,17 @@ class Follower {
   double time_ = 0;
   double until_;
   bool touched_ = false;
+  bool stopped_ = false;
+  bool clear_ = false;  // Of every surface, by the flying radius.
+  int hops_ = 0;
+  std::optional<OpenTick> open_tick_;
   Touches supports_;      // None while it flies.
   Vec3 offset_;           // To its true centre, while it rolls with a larger radius than its own.
   double clearance_ = 0;  // To the nearest surface, while it rolls.
   double own_time_;
   double flying_radius_;
+  double tick_;        // 0 for none.
+  double margin_ = 0;  // A distance that rounding cannot hide.
   double least_slack_ = 0;
   double slack_ = 0;  // Larger than the least where coordinates are too large to resolve that.
   double rest_speed_ = 0;
@@ -366,7 +508,7 @@ void WarnIfEndless(const Projectile& projectile, const Ending& ending, Validator
   if (projectile.bounce && !projectile.max_flight_time && ending.reason == EndReason::kTimeLimit &&
       std::ranges::none_of(check.warnings(), is_said)) {
     check.Warn("projectile.bounce",
-               "never comes to rest: set its fuse_time or rolling_resistance, or "
+               "never comes to rest: set its fuse_time, stop_speed or rolling_resistance, or "
                "projectile.max_flight_time");
   }
 }

@@ -29,6 +29,9 @@ struct Watch {
   std::function<void(Flight& flight, double start, double duration)> on_leg;
   std::function<void(const Contact& contact)> on_contact;
   Passage passage;  // Of the launch.
+  // Asked between legs. True ends the flight there, as kNotConverged.
+  std::function<bool()> has_seen_enough;
+  double slack = 0;  // Hops and errors of position below this need not count, which is faster.
 };
 
 Ending FollowBounces(const ObstacleSet& obstacles, Vec3 up, const Projectile& projectile,

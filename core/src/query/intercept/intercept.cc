@@ -62,7 +62,7 @@ void AddEndings(const Problem& problem, AimResult& result) {
 
 absl::Status AddScatter(const Problem& problem, const Scatter& scatter, AimResult& result) {
   const Solution* meant = result.Meant();
-  const ScatteredFire fire(problem, scatter, meant ? std::optional(ShotOf(*meant)) : std::nullopt,
+  ScatteredFire fire(problem, scatter, meant ? std::optional(ShotOf(*meant)) : std::nullopt,
                            Arc::kSoonestClear);
   for (int key = 0; key < std::max(scatter.count, 1); ++key) {
     absl::StatusOr<ScatteredShot> shot = fire.Fire(key);
@@ -175,7 +175,7 @@ absl::StatusOr<AimResult> ComputeIntercept(const Scene& scene, const InterceptQu
                                            Budget* budget) {
   const SceneData& data = scene.data();
   Validator check = data.NewValidator();
-  ValidateTarget(data, query.target, check);
+  ValidateTarget(data, "target", query.target, check);
   return Aim(data, query, "target.radius", check, budget);
 }
 

@@ -5,16 +5,10 @@
 #include <cmath>
 #include <numbers>
 
+#include "core/src/math/random_stream.h"
+
 namespace deadeye {
 namespace {
-
-// Steele, Lea and Flood's SplitMix64.
-uint64_t SplitMix(uint64_t& state) {
-  uint64_t bits = state += 0x9e3779b97f4a7c15;
-  bits = (bits ^ (bits >> 30)) * 0xbf58476d1ce4e5b9;
-  bits = (bits ^ (bits >> 27)) * 0x94d049bb133111eb;
-  return bits ^ (bits >> 31);
-}
 
 // The last bit of std::log differs between libraries. For x = m 2^e and z = (m - 1) / (m + 1),
 // log x = e log 2 + 2 (z + z^3/3 + z^5/5 + ...), and m from 1/2 to 1 keeps |z| within 1/3.
@@ -30,16 +24,14 @@ double PortableLog(double x) {
 }  // namespace
 
 Offset RandomOffset(uint64_t seed, uint64_t key, Distribution distribution, bool on_line) {
-  // Mixed twice, so that neighbouring seeds and keys share no points.
-  uint64_t state = SplitMix(seed) ^ key;
-  state = SplitMix(state);
+  RandomStream random(seed, key);
 
   // Odd 31-bit numbers lie evenly about zero, and their squares add up exactly.
   constexpr int64_t kOne = int64_t{1} << 30;
   const auto odd = [](uint64_t bits) { return 2 * static_cast<int64_t>(bits % kOne) + 1 - kOne; };
   const auto real = [](int64_t number) { return static_cast<double>(number) / kOne; };
   while (true) {
-    const uint64_t bits = SplitMix(state);
+    const uint64_t bits = random.Bits();
     const int64_t x = odd(bits);
     const int64_t y = odd(bits >> 32);
     if (distribution == Distribution::kDisc && on_line) return {real(x), 0};

@@ -5,6 +5,7 @@
 
 #include "core/src/solve/best_try.h"
 #include "core/src/solve/constraint.h"
+#include "core/src/solve/scatter/cone.h"
 #include "core/src/solve/scatter/random.h"
 #include "core/src/solve/solver.h"
 
@@ -26,11 +27,18 @@ void ValidateScatter(const Scatter& scatter, int most_shots, Validator& check) {
   check.Known(path.Dot("distribution"), scatter.distribution, Distribution::kGaussian);
   check.Known(path.Dot("plane"), scatter.plane, ScatterPlane::kAcross);
   if (scatter.lead_share) check.Within(path.Dot("lead_share"), *scatter.lead_share, 0, 1);
-  if (scatter.radius > 0) return;
+  check.Within(path.Dot("cone_degrees"), scatter.cone_degrees, 0, 90);
+  if (scatter.radius > 0) {
+    if (scatter.cone_degrees > 0) {
+      check.Fail(path.Dot("cone_degrees"), "is set beside scatter.radius; give one");
+    }
+    return;
+  }
   constexpr char kIdle[] = "has no effect without scatter.radius";
+  if (scatter.plane != ScatterPlane::kGround) check.Warn(path.Dot("plane"), kIdle);
+  if (scatter.cone_degrees > 0) return;
   if (scatter.seed != 0) check.Warn(path.Dot("seed"), kIdle);
   if (scatter.distribution != Distribution::kDisc) check.Warn(path.Dot("distribution"), kIdle);
-  if (scatter.plane != ScatterPlane::kGround) check.Warn(path.Dot("plane"), kIdle);
 }
 
 ScatteredFire::ScatteredFire(const Problem& problem, const Scatter& scatter,
@@ -88,11 +96,42 @@ std::optional<Shot> ScatteredFire::ShotOnTime(const Problem& still) const {
   return speed >= slowest && speed <= fastest ? choice->shot : std::nullopt;
 }
 
-absl::StatusOr<ScatteredShot> ScatteredFire::Fire(uint64_t key) const {
+absl::StatusOr<ScatteredShot> ScatteredFire::Fire(uint64_t key) {
   Budget& budget = problem_.budget;
   budget.NextShot();
   budget.Spend(8);
-  ScatteredShot scattered{.aim_point = AimPoint(key)};
+  if (scatter_.cone_degrees == 0) return FireAt(AimPoint(key));
+  if (!central_) central_ = FireAt(center_);
+  if (!central_->ok() || !(*central_)->solution) return *central_;
+
+  // The spread is the weapon's own, so the launcher's limits hold for the central shot alone.
+  Shot shot = ShotOf(*(*central_)->solution);
+  const Offset offset =
+      RandomOffset(scatter_.seed, key, scatter_.distribution, problem_.scene.planar());
+  shot.direction = Deflect(problem_.scene, shot.direction, offset, scatter_.cone_degrees);
+  budget.NextShot();
+  ScatteredShot scattered{.outcome = (*central_)->outcome};
+  const Vec3 target = problem_.course.Position(shot.impact_time());
+  const Vec3 gap = Judge(problem_, shot).Gap(shot.flight_time);
+  const Course point(target - gap);
+  const Problem still = problem_.With(point);
+  Judge judge(still, shot);
+  scattered.solution = judge.Describe();
+  if (scattered.outcome == Outcome::kHit || scattered.outcome == Outcome::kBlocked) {
+    scattered.outcome = judge.Blocker() ? Outcome::kBlocked : Outcome::kHit;
+  }
+  if (!budget.status().ok()) return budget.status();
+  if (budget.exhausted() || !scattered.solution) {
+    return ScatteredShot{.outcome = Outcome::kNotConverged, .aim_point = center_};
+  }
+  scattered.aim_point = target - gap;
+  scattered.target_distance = Norm(gap);
+  return scattered;
+}
+
+absl::StatusOr<ScatteredShot> ScatteredFire::FireAt(Vec3 aim_point) const {
+  Budget& budget = problem_.budget;
+  ScatteredShot scattered{.aim_point = aim_point};
   const Course course(scattered.aim_point);
   const Problem still = problem_.With(course);
 

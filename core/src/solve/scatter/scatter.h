@@ -24,10 +24,11 @@ class ScatteredFire {
                 Arc arc);
 
   // The shot that the seed and `key` decide, on a share of the budget of its own.
-  absl::StatusOr<ScatteredShot> Fire(uint64_t key) const;
+  absl::StatusOr<ScatteredShot> Fire(uint64_t key);
 
  private:
   Vec3 AimPoint(uint64_t key) const;
+  absl::StatusOr<ScatteredShot> FireAt(Vec3 aim_point) const;
   // A usable shot at a still point that takes as long as the one that was meant.
   std::optional<Shot> ShotOnTime(const Problem& still) const;
 
@@ -40,6 +41,7 @@ class ScatteredFire {
   bool high_arc_;
   bool avoids_obstacles_;
   std::optional<double> flight_time_;  // Set where the mode alone would not keep to it.
+  std::optional<absl::StatusOr<ScatteredShot>> central_;  // The shot that a cone spreads around.
 };
 
 }  // namespace deadeye

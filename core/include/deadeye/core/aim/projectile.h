@@ -57,6 +57,8 @@ struct HeightRule {
   bool above_higher_end = false;    // Measure from the higher of the launch and impact points.
 };
 
+enum class BounceRule { kUnspecified = 0, kQuake3 = 1, kSource = 2, kUnreal = 3 };
+
 // How a ball or grenade behaves on obstacles.
 struct Bounce {
   double restitution = 0;                // From 0 to 1.
@@ -64,6 +66,12 @@ struct Bounce {
   double rolling_resistance = 0;         // A share of the acceleration that presses it down.
   std::optional<double> fuse_time;       // Unset: it goes on until it is at rest.
   std::optional<double> inertia_factor;  // I / (m r^2). Unset: 0.4, a solid ball.
+  // The share of the velocity along a surface that a contact keeps, in place of friction.
+  std::optional<double> tangent_retention;
+  double stop_speed = 0;                      // It rests on a floor when it is slower.
+  std::optional<double> floor_slope_degrees;  // The steepest floor. Unset: 45.
+  double lift = 0;                            // Off the surface, after each bounce.
+  BounceRule rule = BounceRule::kUnspecified;  // Fills in what is unset or 0.
 };
 
 // What is fired, and how.

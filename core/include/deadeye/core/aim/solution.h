@@ -17,7 +17,8 @@ enum class Outcome : uint8_t {
   kNotConverged = 5,  // The work budget ran out, or a method gave up: nothing is claimed.
   kPointBlank = 6,    // The target is at, or inside, the muzzle.
   kInvalid = 7,       // One row of a volley was bad.
-  kMiss = 8,          // An approximate method's shot passes the target by.
+  kMiss = 8,          // An approximate method's shot passes by, or a search found nothing.
+  kUnsafe = 9,        // Every shot harms allies at least as much as enemies.
 };
 
 enum class EndReason {

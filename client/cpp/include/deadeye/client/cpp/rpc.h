@@ -8,10 +8,12 @@
 #include "absl/status/statusor.h"
 #include "deadeye/v1/aim.pb.h"          // IWYU pragma: export
 #include "deadeye/v1/batch.pb.h"        // IWYU pragma: export
+#include "deadeye/v1/best_shot.pb.h"    // IWYU pragma: export
 #include "deadeye/v1/calibration.pb.h"  // IWYU pragma: export
 #include "deadeye/v1/level.pb.h"        // IWYU pragma: export
 #include "deadeye/v1/range.pb.h"        // IWYU pragma: export
 #include "deadeye/v1/server_info.pb.h"  // IWYU pragma: export
+#include "deadeye/v1/throws.pb.h"       // IWYU pragma: export
 #include "deadeye/v1/trajectory.pb.h"   // IWYU pragma: export
 #include "deadeye/v1/volley.pb.h"       // IWYU pragma: export
 
@@ -32,6 +34,8 @@ DEADEYE_UNARY_RPC(ComputeFiringSolution);
 DEADEYE_UNARY_RPC(ComputeIntercept);
 DEADEYE_UNARY_RPC(ComputeVolley);
 DEADEYE_UNARY_RPC(ComputeTrajectory);
+DEADEYE_UNARY_RPC(ComputeThrow);
+DEADEYE_UNARY_RPC(ComputeBestShot);
 DEADEYE_UNARY_RPC(ComputeBatch);
 DEADEYE_UNARY_RPC(CalibrateEngine);
 DEADEYE_UNARY_RPC(GetServerInfo);

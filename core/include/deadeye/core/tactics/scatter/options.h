@@ -19,6 +19,7 @@ struct Scatter {
   ScatterPlane plane = ScatterPlane::kGround;
   uint64_t seed = 0;
   std::optional<double> lead_share;  // From 0, where the target is now, to 1. Unset: 1.
+  double cone_degrees = 0;           // Spreads the aim by an angle, in place of `radius`.
 };
 
 struct ScatteredShot {

@@ -1,0 +1,231 @@
+#include "core/src/query/throws/route_search.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <utility>
+
+#include "core/src/query/throws/aim_space.h"
+#include "core/src/solve/constraint.h"
+
+namespace deadeye {
+namespace {
+
+// The fan doubles from the first size to the last. With a route in hand, it stops at the middle one.
+constexpr int kFirstFan = 48;
+constexpr int kFanWithRoute = 96;
+constexpr int kLastFan = 1536;
+constexpr int kSeedsPerFan = 6;
+constexpr int kMostCorrections = 12;
+// The whole search may take the work of this many shots.
+constexpr int64_t kShotsOfWork = 4;
+// Of the radius: a throw this near the centre is not corrected further.
+constexpr double kCentred = 0.02;
+// Launch velocities that differ by these shares are one route, or two whatever they meet.
+constexpr double kSameLaunch = 0.05;
+constexpr double kOtherLaunch = 0.3;
+
+struct Probe : Attempt {
+  Vec3 aim;
+};
+
+double LaunchGap(const Shot& a, const Shot& b) {
+  return Distance(a.direction * a.speed, b.direction * b.speed) / std::max(a.speed, b.speed);
+}
+
+bool IsSameRoute(const Attempt& a, const Attempt& b) {
+  return LaunchGap(a.shot, b.shot) < (a.route == b.route ? kOtherLaunch : kSameLaunch);
+}
+
+// How the miss changes along each axis of the aim. Zero for an axis that is held.
+using Slopes = std::array<Vec3, 3>;
+
+// The shortest step that takes the most from `miss`, by slightly damped least squares.
+Vec3 Correction(const Slopes& slopes, Vec3 miss) {
+  const auto project = [&](Vec3 v) {
+    return Vec3{Dot(slopes[0], v), Dot(slopes[1], v), Dot(slopes[2], v)};
+  };
+  Vec3 a = project(slopes[0]);
+  Vec3 b = project(slopes[1]);
+  Vec3 c = project(slopes[2]);
+  const double damping = 1e-5 * (a.x + b.y + c.z);
+  a.x += damping;
+  b.y += damping;
+  c.z += damping;
+  const Vec3 goal = -project(miss);
+  const Vec3 step = Vec3{Dot(goal, Cross(b, c)), Dot(goal, Cross(c, a)), Dot(goal, Cross(a, b))} /
+                    Dot(a, Cross(b, c));
+  return IsFinite(step) ? step : Vec3{};
+}
+
+class RouteSearch {
+ public:
+  explicit RouteSearch(const Thrower& thrower)
+      : thrower_(thrower),
+        budget_(thrower.problem().budget),
+        space_(thrower),
+        last_step_(budget_.spent() + kShotsOfWork * budget_.limits().steps_per_shot) {}
+
+  Routes Run(int wanted) {
+    std::vector<Probe> fan;
+    std::vector<Shot> seeds;
+    int thrown = 0;
+    for (int size = kFirstFan; size <= kLastFan && HasTime(); size *= 2) {
+      for (; thrown < (space_.dimensions() > 0 ? size : 3) && HasTime(); ++thrown) {
+        const Probe probe = Try(space_.Spread(thrown), Accuracy::kRough);
+        if (probe.flew()) fan.push_back(probe);
+      }
+      std::ranges::stable_sort(fan, &Attempt::IsNearerThan);
+      const double spacing = space_.Spacing(size);
+      int left = std::max(kSeedsPerFan, wanted);
+      for (const Probe& probe : fan) {
+        const auto is_near = [&](const Shot& seed) { return LaunchGap(seed, probe.shot) < spacing; };
+        const auto is_known = [&](const Attempt& found) { return IsSameRoute(found, probe); };
+        if (std::ranges::any_of(seeds, is_near) || std::ranges::any_of(arrivals_, is_known)) continue;
+        seeds.push_back(probe.shot);
+        Keep(Correct(Try(probe.aim), spacing, /*holds_speed=*/false));
+        if (--left == 0 || !HasTime()) break;
+      }
+      const bool has_enough = std::ssize(arrivals_) >= wanted ||
+                              (!arrivals_.empty() && size >= std::max(kFanWithRoute, 32 * wanted));
+      if (has_enough) break;
+    }
+    Routes routes{.arrivals = {arrivals_.begin(), arrivals_.end()}, .could_aim = could_aim_};
+    if (arrivals_.empty() && nearest_.flew()) routes.nearest = nearest_;
+    return routes;
+  }
+
+ private:
+  bool HasTime() const { return budget_.spent() < last_step_ && budget_.status().ok(); }
+
+  Probe Try(Vec3 aim, Accuracy accuracy = Accuracy::kExact) {
+    const std::optional<Shot> shot = space_.ShotAt(aim);
+    could_aim_ = could_aim_ || shot;
+    return {shot ? thrower_.Follow(*shot, accuracy) : Attempt{}, aim};
+  }
+
+  Slopes SlopesAt(const Probe& probe, bool holds_speed) {
+    // Wide enough to see past the small jumps that ticks make.
+    const double size = std::clamp(probe.distance / thrower_.distance() / 4, 1e-4, 0.02);
+    Slopes slopes;
+    for (size_t i = 0; i < (holds_speed ? 2U : 3U); ++i) {
+      const auto axis = AimSpace::kAxes[i];
+      if (!space_.IsFree(axis)) continue;
+      // The other side may have a slope, where the first meets another surface.
+      for (const double step : {size, -size}) {
+        Vec3 aim = probe.aim;
+        aim.*axis += step;
+        if (space_.Clamp(aim) != aim) continue;
+        const Probe beside = Try(aim);
+        if (!beside.flew()) continue;
+        const Vec3 slope = (beside.miss - probe.miss) / step;
+        if (IsZero(slopes[i]) || Norm(slope) < Norm(slopes[i])) slopes[i] = slope;
+        if (beside.route == probe.route && beside.faults == probe.faults) break;
+      }
+    }
+    return slopes;
+  }
+
+  // A step within the limits: an axis that one holds back is left to the others.
+  Vec3 StepFrom(const Probe& probe, Slopes slopes, double longest) const {
+    const Vec3 free = Correction(slopes, probe.miss);
+    const Vec3 allowed = space_.Clamp(probe.aim + free);
+    for (size_t i = 0; i < slopes.size(); ++i) {
+      if (allowed.*AimSpace::kAxes[i] == probe.aim.*AimSpace::kAxes[i]) slopes[i] = {};
+    }
+    const Vec3 step = Correction(slopes, probe.miss);
+    return space_.Clamp(probe.aim + step * std::min(1.0, longest / Norm(step))) - probe.aim;
+  }
+
+  // Gauss and Newton's method in a trust region. Each step mends the slopes as Broyden's does, so
+  // most cost one flight.
+  Probe Correct(Probe best, double longest, bool holds_speed) {
+    if (!best.flew()) return best;
+    Slopes slopes;
+    int failures = 0;
+    bool is_stale = true;
+    for (int i = 0; i < kMostCorrections && failures < 3 && HasTime(); ++i) {
+      if (best.distance <= kCentred * thrower_.reach()) break;
+      if (is_stale) slopes = SlopesAt(best, holds_speed);
+      const bool was_fresh = std::exchange(is_stale, false);
+      const Vec3 step = StepFrom(best, slopes, longest);
+      const Vec3 change = slopes[0] * step.x + slopes[1] * step.y + slopes[2] * step.z;
+      if (!(Norm(best.miss + change) < 0.97 * best.distance)) {
+        // It is as near as this route comes.
+        if (was_fresh || thrower_.Arrives(best)) break;
+        is_stale = true;
+        ++failures;
+        continue;
+      }
+      const Probe next = Try(space_.Clamp(best.aim + step));
+      const bool gains = next.IsNearerThan(best);
+      if (gains || (next.flew() && next.route == best.route)) {
+        const Vec3 surprise = (next.miss - best.miss - change) / Dot(step, step);
+        for (size_t k = 0; k < slopes.size(); ++k) slopes[k] += surprise * (step.*AimSpace::kAxes[k]);
+      }
+      longest = gains ? std::max(longest, 2 * Norm(step)) : Norm(step) / 2.5;
+      if (gains) {
+        is_stale = next.route != best.route && !thrower_.Arrives(next);
+        best = next;
+      } else {
+        ++failures;
+      }
+    }
+    return best;
+  }
+
+  // With a free speed, a route is a whole family of throws. This moves along it, to the slowest or
+  // the soonest.
+  Probe Prefer(Probe best, Preference preference) {
+    const auto cost = [&](const Probe& probe) {
+      return preference == Preference::kLeastSpeed ? probe.shot.speed : probe.shot.impact_time();
+    };
+    // Giving up the centre for it would make the throw less sure.
+    const double allowed = std::max(best.distance, 2 * kCentred * thrower_.reach());
+    double step = preference == Preference::kLeastSpeed ? -0.2 : 0.2;
+    bool has_moved = false;
+    for (int i = 0; i < 24 && std::abs(step) > 0.004 && HasTime(); ++i) {
+      const Vec3 aim = space_.Clamp(best.aim + Vec3{.z = step});
+      if (aim == best.aim && has_moved) break;
+      const Probe next = aim == best.aim ? best : Correct(Try(aim), 0.3, /*holds_speed=*/true);
+      const bool arrives = thrower_.Arrives(next) && next.distance <= allowed;
+      if (arrives && cost(next) < cost(best)) {
+        best = next;
+        step *= has_moved ? 1.5 : 1;
+        has_moved = true;
+      } else {
+        // A lob arrives sooner for being slower.
+        step *= arrives && !has_moved && preference == Preference::kSoonest ? -0.9 : 0.4;
+      }
+    }
+    return best;
+  }
+
+  void Keep(Probe probe) {
+    if (probe.IsNearerThan(nearest_)) nearest_ = probe;
+    const auto is_same = [&](const Attempt& found) { return IsSameRoute(found, probe); };
+    if (!thrower_.Arrives(probe)) return;
+    const std::optional<Preference> preference = thrower_.problem().constraint.preference;
+    // Under an aim error, being sure comes before being soon.
+    const bool prefers = preference == Preference::kLeastSpeed ||
+                         (preference && thrower_.query().aim_error_degrees == 0);
+    if (prefers && space_.IsFree(&Vec3::z) && std::ranges::none_of(arrivals_, is_same)) {
+      probe = Prefer(probe, *preference);
+    }
+    if (std::ranges::none_of(arrivals_, is_same)) arrivals_.push_back(probe);
+  }
+
+  const Thrower& thrower_;
+  Budget& budget_;
+  AimSpace space_;
+  int64_t last_step_;
+  std::vector<Attempt> arrivals_;
+  Attempt nearest_;
+  bool could_aim_ = false;
+};
+
+}  // namespace
+
+Routes FindRoutes(const Thrower& thrower, int wanted) { return RouteSearch(thrower).Run(wanted); }
+
+}  // namespace deadeye
