@@ -9,9 +9,22 @@ set(package_dir "${CMAKE_INSTALL_LIBDIR}/cmake/deadeye")
 set(header_dir "${CMAKE_INSTALL_INCLUDEDIR}/deadeye")
 
 # Each component has a file of its own, so that finding the core never looks for gRPC.
-install(TARGETS deadeye_core EXPORT deadeye-core)
-install(EXPORT deadeye-core NAMESPACE deadeye:: DESTINATION "${package_dir}")
-install(DIRECTORY core/include/ TYPE INCLUDE)
+if(NOT DEADEYE_STANDALONE)
+  install(TARGETS deadeye_core EXPORT deadeye-core)
+  install(EXPORT deadeye-core NAMESPACE deadeye:: DESTINATION "${package_dir}")
+  install(DIRECTORY core/include/ TYPE INCLUDE)
+endif()
+
+if(TARGET deadeye::c)
+  install(TARGETS deadeye_c EXPORT deadeye-c)
+  install(EXPORT deadeye-c NAMESPACE deadeye:: DESTINATION "${package_dir}")
+  install(DIRECTORY client/c/include/ TYPE INCLUDE)
+  install(FILES "${PROJECT_BINARY_DIR}/lib/NOTICES.txt" DESTINATION "${CMAKE_INSTALL_DOCDIR}")
+  file(RELATIVE_PATH pc_to_prefix "/${CMAKE_INSTALL_LIBDIR}/pkgconfig" /)
+  configure_file(client/c/deadeye.pc.in package/deadeye.pc @ONLY)
+  install(FILES "${PROJECT_BINARY_DIR}/package/deadeye.pc"
+    DESTINATION "${CMAKE_INSTALL_LIBDIR}/pkgconfig")
+endif()
 
 if(DEADEYE_SERVICE)
   set_target_properties(deadeye_proto PROPERTIES EXPORT_NAME proto)

@@ -18,7 +18,14 @@ endif()
 function(deadeye_target target)
   target_compile_features(${target} PUBLIC cxx_std_20)
   target_include_directories(${target} PRIVATE "${PROJECT_SOURCE_DIR}")
-  if(NOT MSVC)
+  if(MSVC)
+    target_compile_options(${target} PRIVATE /bigobj /utf-8 /Zc:preprocessor)
+    target_compile_definitions(${target} PRIVATE NOMINMAX)
+  else()
+    # With no build type, CMake would leave the solver unoptimised, and say nothing.
+    if(NOT CMAKE_CXX_FLAGS MATCHES "(^| )-O")
+      target_compile_options(${target} PRIVATE $<$<CONFIG:>:-O2>)
+    endif()
     # Designated initialisers leave fields to their defaults on purpose, and GCC mistakes the spare
     # room of an InlinedVector for an uninitialised value.
     target_compile_options(${target} PRIVATE -Wall -Wextra -Wno-missing-field-initializers

@@ -1,5 +1,5 @@
-find_package(absl CONFIG REQUIRED)
-find_package(hwy CONFIG REQUIRED)
+deadeye_find(absl absl::status)
+deadeye_find(hwy hwy::hwy)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cc)
 add_library(deadeye_core STATIC ${sources})

@@ -25,7 +25,7 @@ class Census {
     for (WireField item; TakeField(wire, item);) {
       const FieldDescriptor* field = type.FindFieldByNumber(static_cast<int>(item.number));
       if (field == nullptr || Count(*field, item)) continue;
-      path_ = absl::StrCat(field->name(), path_.empty() ? "" : ".", path_);
+      path_ = absl::StrCat(std::string(field->name()), path_.empty() ? "" : ".", path_);
       return false;
     }
     return true;

@@ -190,7 +190,8 @@ class Translator : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Transl
       if (IsNumber(field) && !field.is_repeated()) WarnOfNull(field);
       return EndValue();
     } else if (const FieldDescriptor* rival = Rival(level)) {
-      return Refuse(absl::StrCat("is given with ", rival->name(), "; only one of them may be"));
+      return Refuse(
+          absl::StrCat("is given with ", std::string(rival->name()), "; only one of them may be"));
     } else if (field.is_repeated()) {
       if (token != Token::kList) return RefuseValue(token, text, "a list");
       level.entries = 0;
@@ -297,7 +298,7 @@ class Translator : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Transl
   std::string Path(size_t first_level) const {
     std::string path;
     for (size_t i = first_level; i < levels_.size() && levels_[i].field != nullptr; ++i) {
-      absl::StrAppend(&path, path.empty() ? "" : ".", levels_[i].field->name());
+      absl::StrAppend(&path, path.empty() ? "" : ".", std::string(levels_[i].field->name()));
       if (levels_[i].entries > 0U) absl::StrAppend(&path, "[", *levels_[i].entries - 1, "]");
     }
     return path;
@@ -326,9 +327,9 @@ class Translator : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Transl
   }
 
   bool RefuseKey(const Descriptor& type, std::string_view key) {
-    std::string problem = absl::StrCat("is an unknown field; ", type.name(), " has ");
+    std::string problem = absl::StrCat("is an unknown field; ", std::string(type.name()), " has ");
     for (int i = 0; i < type.field_count(); ++i) {
-      absl::StrAppend(&problem, i > 0 ? ", " : "", type.field(i)->name());
+      absl::StrAppend(&problem, i > 0 ? ", " : "", std::string(type.field(i)->name()));
     }
     if (type.field_count() == 0) problem += "none";
     return Refuse(problem, key.empty() ? "\"\"" : Excerpt(key));

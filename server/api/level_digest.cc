@@ -1,10 +1,6 @@
 #include "server/api/level_digest.h"
 
-#include <openssl/evp.h>
-
 #include <cstdint>
-#include <cstdlib>
-#include <memory>
 #include <set>
 #include <string_view>
 #include <type_traits>
@@ -20,37 +16,22 @@ namespace {
 
 constexpr size_t kIdBytes = 20;
 
-class Sha256 {
+class Hash : public Sha256 {
  public:
-  // It fails only with no memory, and a wrong id would give one caller another's level.
-  Sha256() {
-    if (!context_ || EVP_DigestInit_ex(context_.get(), EVP_sha256(), nullptr) != 1) std::abort();
-  }
-
   // Of types with no padding.
   template <typename... Values>
-  Sha256& Add(const Values&... values) {
+  Hash& Add(const Values&... values) {
     static_assert((std::is_trivially_copyable_v<Values> && ...));
-    (EVP_DigestUpdate(context_.get(), &values, sizeof values), ...);
+    (AddBytes(&values, sizeof values), ...);
     return *this;
   }
 
   template <typename List>
-  Sha256& AddList(const List& list) {
+  Hash& AddList(const List& list) {
     Add(uint64_t{list.size()});
-    EVP_DigestUpdate(context_.get(), list.data(), list.size() * sizeof(*list.data()));
+    AddBytes(list.data(), list.size() * sizeof(*list.data()));
     return *this;
   }
-
-  Digest Finish() {
-    Digest digest{};
-    EVP_DigestFinal_ex(context_.get(), reinterpret_cast<unsigned char*>(digest.data()), nullptr);
-    return digest;
-  }
-
- private:
-  std::unique_ptr<EVP_MD_CTX, decltype(&EVP_MD_CTX_free)> context_{EVP_MD_CTX_new(),
-                                                                   EVP_MD_CTX_free};
 };
 
 // The reader marks a rotation that was given with an x of -0.
@@ -60,7 +41,7 @@ Quaternion Plain(Quaternion rotation) {
 }
 
 Digest DigestOf(const Obstacle& obstacle, const Digest& rest) {
-  Sha256 hash;
+  Hash hash;
   hash.Add('o', rest, uint64_t{obstacle.shape.index()}, obstacle.position, Plain(obstacle.rotation),
            obstacle.scale.value_or(Vec3{1, 1, 1}), obstacle.velocity)
       .AddList(obstacle.name);
@@ -90,20 +71,20 @@ Digest DigestOfShapes(const World& world, const Digest& under) {
   }
   for (const std::string_view name :
        std::set<std::string_view>(world.ignore.begin(), world.ignore.end())) {
-    digest = Sha256().Add('i', digest).AddList(name).Finish();
+    digest = Hash().Add('i', digest).AddList(name).Finish();
   }
   return digest;
 }
 
 std::string LevelId(const Level& level, const Digest& shapes) {
   const SceneData& scene = *level.data();
-  Sha256 hash;
+  Hash hash;
   // Adding zero turns -0 into 0.
   hash.Add(shapes, scene.view(), scene.frame().up + Vec3{}, scene.frame().forward + Vec3{});
   for (const ObstacleSet::Layer& layer : scene.obstacles().layers()) {
     for (const auto& terrain : layer.index->terrains()) {
       hash.Add(terrain->DigestOfHeights(
-          [](std::string_view bytes) { return Sha256().AddList(bytes).Finish(); }));
+          [](std::string_view bytes) { return Hash().AddList(bytes).Finish(); }));
     }
   }
   return absl::BytesToHexString({hash.Finish().data(), kIdBytes});

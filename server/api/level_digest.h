@@ -1,15 +1,13 @@
 // A level's id: a hash of its content, whatever messages and patches brought it about.
 #pragma once
 
-#include <array>
 #include <string>
 
 #include "deadeye/core/aim/level.h"
 #include "deadeye/core/aim/world.h"
+#include "server/api/sha256.h"
 
 namespace deadeye::api {
-
-using Digest = std::array<char, 32>;
 
 // Of the world's obstacles but for their heights, and of what it ignores, on top of the digest of
 // the level under it. With no such level, `under` is zeros.

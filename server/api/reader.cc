@@ -122,7 +122,8 @@ bool Reader::ExpectText() {
 }
 
 bool Reader::RefuseMalformed(const Descriptor& type) {
-  return Refuse(absl::StrCat("is cut short, or is not a binary ", type.name(), " message"));
+  return Refuse(
+      absl::StrCat("is cut short, or is not a binary ", std::string(type.name()), " message"));
 }
 
 bool Reader::RefuseUnknownField(const Descriptor& type) {
@@ -131,7 +132,7 @@ bool Reader::RefuseUnknownField(const Descriptor& type) {
     untranslated_ = absl::InvalidArgumentError(std::string(item_.bytes));
   }
   return Refuse(absl::StrCat("has unknown field number ", item_.number, "; this server's ",
-                             type.name(), " has no such field"));
+                             std::string(type.name()), " has no such field"));
 }
 
 bool Reader::RefuseWireType() {

@@ -4,18 +4,16 @@
 #include <cstdio>
 #include <cstdlib>
 
-#include "deadeye/v1/aim_service.pb.h"
-
 namespace deadeye::api {
 namespace {
 
 struct Signature {
   std::string_view name;
-  const Descriptor* (*request)();
-  const Descriptor* (*response)();
+  const char* request;
+  const char* response;
 };
 
-#define RPC(name) {#name, v1::name##Request::descriptor, v1::name##Response::descriptor}
+#define RPC(name) {#name, #name "Request", #name "Response"}
 constexpr std::array<Signature, kRpcCount> kSignatures{{
     RPC(ComputeRange),
     RPC(ComputeFiringSolution),
@@ -34,6 +32,20 @@ constexpr std::array<Signature, kRpcCount> kSignatures{{
 
 const Signature& SignatureOf(Rpc rpc) { return kSignatures[static_cast<size_t>(rpc)]; }
 
+template <const char* Signature::* kName>
+const Descriptor& TypeOf(Rpc rpc) {
+  static const auto types = [] {
+    std::array<const Descriptor*, kRpcCount> found{};
+    for (int i = 0; i < kRpcCount; ++i) found[i] = &MessageNamed(kSignatures[i].*kName);
+    return found;
+  }();
+  return *types[static_cast<size_t>(rpc)];
+}
+
+std::string FullName(const FieldDescriptor& field) {
+  return std::string(field.containing_type()->name()).append(".").append(field.name());
+}
+
 [[noreturn]] void Die(const std::string& problem) {
   std::fprintf(stderr, "server/api disagrees with the protos: %s\n", problem.c_str());
   std::abort();
@@ -50,13 +62,11 @@ std::optional<Rpc> FindRpc(std::string_view name) {
   return std::nullopt;
 }
 
-const Descriptor& RequestType(Rpc rpc) { return *SignatureOf(rpc).request(); }
-const Descriptor& ResponseType(Rpc rpc) { return *SignatureOf(rpc).response(); }
+const Descriptor& RequestType(Rpc rpc) { return TypeOf<&Signature::request>(rpc); }
+const Descriptor& ResponseType(Rpc rpc) { return TypeOf<&Signature::response>(rpc); }
 
 const Descriptor& MessageNamed(const char* name) {
-  const Descriptor* type =
-      google::protobuf::DescriptorPool::generated_pool()->FindMessageTypeByName(
-          std::string("deadeye.v1.") + name);
+  const Descriptor* type = Descriptor::FindMessage(name);
   if (type == nullptr) Die(std::string("there is no message ") + name);
   return *type;
 }
@@ -68,7 +78,7 @@ const FieldDescriptor& FieldNamed(const Descriptor& message, const char* name) {
 }
 
 void DieUnbound(const FieldDescriptor& field) {
-  Die(std::string(field.full_name()) + " is not listed in requests.cc or responses.cc");
+  Die(FullName(field) + " is not listed in requests.cc or responses.cc");
 }
 
 WireType WireTypeOf(const FieldDescriptor& field) {
@@ -85,7 +95,7 @@ WireType WireTypeOf(const FieldDescriptor& field) {
     case FieldDescriptor::TYPE_UINT64:
       return WireType::kVarint;
     default:
-      Die(std::string(field.full_name()) + " has a type that nothing reads or writes");
+      Die(FullName(field) + " has a type that nothing reads or writes");
   }
 }
 

@@ -7,15 +7,11 @@
 #include <vector>
 
 #include "absl/status/status.h"
-#include "google/protobuf/descriptor.h"
+#include "server/api/descriptor.h"
 #include "server/api/service.h"
 #include "server/api/wire.h"
 
 namespace deadeye::api {
-
-using google::protobuf::Descriptor;
-using google::protobuf::EnumDescriptor;
-using google::protobuf::FieldDescriptor;
 
 const Descriptor& RequestType(Rpc rpc);
 const Descriptor& ResponseType(Rpc rpc);

@@ -13,6 +13,8 @@
 #include <string_view>
 #include <utility>
 
+#include "absl/base/attributes.h"
+
 namespace deadeye::api {
 
 static_assert(std::endian::native == std::endian::little, "Doubles are copied as they lie");
@@ -137,7 +139,9 @@ class WireWriter {
     if (more > buffer_.size() - size_) Grow(more);
     return &buffer_[size_];
   }
-  [[gnu::noinline, gnu::cold]] void Grow(size_t more) { buffer_.resize(size_ + more + kSpare); }
+  ABSL_ATTRIBUTE_NOINLINE ABSL_ATTRIBUTE_COLD void Grow(size_t more) {
+    buffer_.resize(size_ + more + kSpare);
+  }
   char* Extend(size_t more) {
     char* place = Room(more);
     size_ += more;

@@ -22,7 +22,7 @@ foreach(name bytes json shot_log)
 endforeach()
 
 if(DEADEYE_FUZZERS)
-  target_compile_options(deadeye_api PRIVATE -fsanitize=fuzzer-no-link)
+  target_compile_options(deadeye_handlers PRIVATE -fsanitize=fuzzer-no-link)
   target_compile_options(deadeye_shot_log PRIVATE -fsanitize=fuzzer-no-link)
   # The solvers need coverage alone, and are too slow with each comparison traced.
   target_compile_options(deadeye_core PRIVATE -fsanitize-coverage=inline-8bit-counters,pc-table -O1)

@@ -11,14 +11,14 @@
 #include "deadeye/v1/batch.pb.h"
 #include "google/protobuf/util/json_util.h"
 #include "server/api/json.h"
-#include "server/api/schema.h"
 #include "tests/fuzz/check_hits.h"
+#include "tests/server/protobuf_types.h"
 
 namespace deadeye::fuzz {
 namespace {
 
-using api::FieldDescriptor;
 using api::Rpc;
+using google::protobuf::FieldDescriptor;
 
 // The call being checked, for the report of a failure.
 Rpc current_rpc;
@@ -111,11 +111,6 @@ std::optional<Input> SplitInput(const uint8_t* data, size_t size) {
   const std::optional<Rpc> rpc = api::FindRpc(text.substr(0, end));
   if (!rpc || end == std::string_view::npos) return std::nullopt;
   return Input{*rpc, text.substr(end + 1)};
-}
-
-std::unique_ptr<Message> NewMessage(const google::protobuf::Descriptor& type) {
-  return std::unique_ptr<Message>(
-      google::protobuf::MessageFactory::generated_factory()->GetPrototype(&type)->New());
 }
 
 void Require(bool condition, const std::string& what) {

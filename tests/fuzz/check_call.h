@@ -32,8 +32,6 @@ struct Input {
 };
 std::optional<Input> SplitInput(const uint8_t* data, size_t size);
 
-std::unique_ptr<Message> NewMessage(const google::protobuf::Descriptor& type);
-
 void Require(bool condition, const std::string& what);
 
 // Makes the call. The reply must be a refusal, or well formed and finite, with every hit a hit.

@@ -6,15 +6,15 @@
 #include <vector>
 
 #include "server/api/json.h"
-#include "server/api/schema.h"
 #include "tests/fuzz/check_call.h"
+#include "tests/server/protobuf_types.h"
 
 extern "C" size_t LLVMFuzzerMutate(uint8_t* data, size_t size, size_t max_size);
 
 namespace deadeye::fuzz {
 namespace {
 
-using api::FieldDescriptor;
+using google::protobuf::FieldDescriptor;
 
 // Seeds are kept as JSON, which people can read.
 std::unique_ptr<Message> Parse(const Input& input) {

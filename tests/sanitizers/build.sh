@@ -15,6 +15,6 @@ build_sanitized() {
   need_packages libgtest-dev libgmock-dev clang-19 libclang-rt-19-dev llvm-19 jq
   cmake -S "$ROOT" -B "$SANITIZED" -G Ninja --log-level=WARNING -DCMAKE_BUILD_TYPE=None \
     -DCMAKE_C_COMPILER=clang-19 -DCMAKE_CXX_COMPILER=clang++-19 -DCMAKE_CXX_FLAGS="$flags" \
-    -DDEADEYE_TESTS=ON -DDEADEYE_FUZZERS=ON >&2
+    -DDEADEYE_TESTS=ON -DDEADEYE_FUZZERS=ON -DDEADEYE_C_LIBRARY=OFF >&2
   cmake --build "$SANITIZED" --target "${targets[@]}" >&2
 }

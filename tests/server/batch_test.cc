@@ -27,7 +27,7 @@ TEST(Batch, EachAnswerIsThatOfItsOwnCallInOrder) {
   std::string request;
   std::string expected;
   for (const auto& [name, rpc, json, expect] : ReadExamples("examples.jsonl")) {
-    const Descriptor& query = *v1::Query::descriptor();
+    const Descriptor& query = MessageNamed("Query");
     for (int i = 0; i < query.field_count(); ++i) {
       if (query.field(i)->message_type() != &RequestType(rpc)) continue;
       const std::string wire = NewRequest(rpc, json)->SerializeAsString();

@@ -7,22 +7,23 @@
 #include "absl/strings/str_cat.h"
 #include "deadeye/core/deadeye.h"
 #include "server/api/requests.h"
-#include "server/api/schema.h"
 #include "tests/server/harness.h"
+#include "tests/server/protobuf_types.h"
 
 namespace deadeye::api {
 namespace {
 
+using Field = google::protobuf::FieldDescriptor;
 using Names = std::set<std::string>;
-using Visitor = std::function<void(Message&, const FieldDescriptor&, const std::string& path)>;
+using Visitor = std::function<void(Message&, const Field&, const std::string& path)>;
 
 // Visits each field that is set, outermost first. Within a
 // query, paths are those of a call of its own.
 void Walk(Message& message, const std::string& prefix, const Visitor& visit) {
   const auto& fields = *message.GetReflection();
-  const Descriptor& type = *message.GetDescriptor();
+  const google::protobuf::Descriptor& type = *message.GetDescriptor();
   for (int i = 0; i < type.field_count(); ++i) {
-    const FieldDescriptor* field = type.field(i);
+    const Field* field = type.field(i);
     const std::string path = absl::StrCat(prefix, field->name());
     const int count = field->is_repeated() ? fields.FieldSize(message, field)
                                            : static_cast<int>(fields.HasField(message, field));
@@ -39,10 +40,10 @@ void Walk(Message& message, const std::string& prefix, const Visitor& visit) {
   }
 }
 
-void AddFields(const Descriptor& type, Names& names) {
+void AddFields(const google::protobuf::Descriptor& type, Names& names) {
   for (int i = 0; i < type.field_count(); ++i) {
     names.emplace(type.field(i)->full_name());
-    const Descriptor* nested = type.field(i)->message_type();
+    const auto* nested = type.field(i)->message_type();
     // A calibration's world has only the fields of an engine.
     if (nested != nullptr && type.name() != "CalibrateEngineResponse") AddFields(*nested, names);
   }
@@ -50,7 +51,9 @@ void AddFields(const Descriptor& type, Names& names) {
 
 Names AllFields(const Descriptor& (*type_of)(Rpc)) {
   Names names;
-  for (int rpc = 0; rpc < kRpcCount; ++rpc) AddFields(type_of(static_cast<Rpc>(rpc)), names);
+  for (int rpc = 0; rpc < kRpcCount; ++rpc) {
+    AddFields(ProtobufType(type_of(static_cast<Rpc>(rpc))), names);
+  }
   return names;
 }
 
@@ -61,18 +64,18 @@ std::string Answer(Rpc rpc, const Message& request) {
 }
 
 // Gives the field another value: a bad one if its type has any. False if it is a message.
-bool Change(Message& message, const FieldDescriptor* field) {
+bool Change(Message& message, const Field* field) {
   const auto& fields = *message.GetReflection();
   const bool list = field->is_repeated();
   switch (field->cpp_type()) {
-    case FieldDescriptor::CPPTYPE_DOUBLE:
+    case Field::CPPTYPE_DOUBLE:
       list ? fields.SetRepeatedDouble(&message, field, 0, NAN)
            : fields.SetDouble(&message, field, NAN);
       return true;
-    case FieldDescriptor::CPPTYPE_INT32:
+    case Field::CPPTYPE_INT32:
       list ? fields.SetRepeatedInt32(&message, field, 0, -2) : fields.SetInt32(&message, field, -1);
       return true;
-    case FieldDescriptor::CPPTYPE_MESSAGE:
+    case Field::CPPTYPE_MESSAGE:
       return false;
     default:
       fields.ClearField(&message, field);
@@ -92,7 +95,7 @@ TEST(Fields, EveryRequestFieldReachesTheCore) {
     ASSERT_TRUE(Send(rpc, request->SerializeAsString()).ok()) << Answer(rpc, *request);
     const std::string usual = Answer(rpc, *request);
 
-    Walk(*request, "", [&](Message& owner, const FieldDescriptor& field, const std::string& path) {
+    Walk(*request, "", [&](Message& owner, const Field& field, const std::string& path) {
       const std::string saved = owner.SerializeAsString();
       if (!Change(owner, &field)) {
         unseen.erase(std::string(field.full_name()));
@@ -100,8 +103,7 @@ TEST(Fields, EveryRequestFieldReachesTheCore) {
       }
       const std::string answer = Answer(rpc, *request);
       if (answer != usual) unseen.erase(std::string(field.full_name()));
-      if (field.type() == FieldDescriptor::TYPE_DOUBLE ||
-          field.type() == FieldDescriptor::TYPE_INT32) {
+      if (field.type() == Field::TYPE_DOUBLE || field.type() == Field::TYPE_INT32) {
         EXPECT_NE(answer.find(path + ": "), std::string::npos)
             << "a bad " << path << " is not refused by its path: " << answer.substr(0, 200);
       }
@@ -124,7 +126,7 @@ TEST(Fields, EveryResponseFieldIsSentAsProtocolBuffersWouldSendIt) {
     if (rpc != Rpc::kGetServerInfo) {  // A map has no fixed order.
       EXPECT_TRUE(response->SerializeAsString() == wire) << name;
     }
-    Walk(*response, "", [&](Message&, const FieldDescriptor& field, const std::string&) {
+    Walk(*response, "", [&](Message&, const Field& field, const std::string&) {
       unseen.erase(std::string(field.full_name()));
     });
   }

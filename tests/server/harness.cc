@@ -4,15 +4,10 @@
 
 #include "google/protobuf/unknown_field_set.h"
 #include "google/protobuf/util/json_util.h"
-#include "server/api/schema.h"
+#include "tests/server/protobuf_types.h"
 
 namespace deadeye::api {
 namespace {
-
-std::unique_ptr<Message> New(const Descriptor& type) {
-  return std::unique_ptr<Message>(
-      google::protobuf::MessageFactory::generated_factory()->GetPrototype(&type)->New());
-}
 
 absl::StatusOr<std::string> BodyOf(const absl::StatusOr<Reply>& reply) {
   if (!reply.ok()) return reply.status();
@@ -33,13 +28,13 @@ std::string ToJson(const Message& message) {
 }
 
 std::unique_ptr<Message> NewRequest(Rpc rpc, const std::string& json) {
-  std::unique_ptr<Message> request = New(RequestType(rpc));
+  std::unique_ptr<Message> request = NewMessage(RequestType(rpc));
   ParseJson(json, *request);
   return request;
 }
 
 std::unique_ptr<Message> ParseResponse(Rpc rpc, const std::string& wire) {
-  std::unique_ptr<Message> response = New(ResponseType(rpc));
+  std::unique_ptr<Message> response = NewMessage(ResponseType(rpc));
   EXPECT_TRUE(response->ParseFromString(wire));
   return response;
 }

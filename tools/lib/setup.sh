@@ -79,7 +79,7 @@ need_recent_node() {
 }
 
 need_build_packages() {
-  need_packages g++ cmake ninja-build pkg-config libabsl-dev libhwy-dev libgrpc++-dev \
+  need_packages g++ cmake ninja-build pkg-config dpkg-dev libabsl-dev libhwy-dev libgrpc++-dev \
     libprotobuf-dev protobuf-compiler protobuf-compiler-grpc libspdlog-dev libssl-dev rapidjson-dev \
     libassimp-dev libpng-dev libtinyobjloader-dev \
     prometheus-cpp-dev libcivetweb-dev 'libcurl4-openssl-dev|libcurl4-gnutls-dev' \

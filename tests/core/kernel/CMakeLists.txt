@@ -1,4 +1,4 @@
-find_package(hwy CONFIG REQUIRED)
+deadeye_find(hwy hwy::hwy)
 deadeye_test(kernel_test deadeye::core hwy::hwy)
 if(TARGET kernel_test)
   target_sources(kernel_test PRIVATE ../support/allocations.cc)

@@ -23,6 +23,9 @@ inline std::ostream& operator<<(std::ostream& out, const Chase& chase) {
 // Runs `test` on each instruction set that both the build and this machine have.
 template <class Test>
 void OnEachSimdTarget(const Test& test) {
+#if HWY_TARGETS == HWY_STATIC_TARGET
+  test();
+#else
   for (const int64_t target : hwy::SupportedAndGeneratedTargets()) {
     hwy::SetSupportedTargetsForTest(target);
     SCOPED_TRACE(hwy::TargetName(target));
@@ -30,6 +33,7 @@ void OnEachSimdTarget(const Test& test) {
     test();
   }
   hwy::SetSupportedTargetsForTest(0);
+#endif
 }
 
 inline testing::AssertionResult SameTimes(const FlightTimes& actual,

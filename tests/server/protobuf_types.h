@@ -1,0 +1,25 @@
+// Protobuf's own view of the messages that the handlers describe for themselves.
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "deadeye/v1/aim_service.pb.h"
+#include "server/api/schema.h"
+
+namespace deadeye::api {
+
+inline const google::protobuf::Descriptor& ProtobufType(const Descriptor& type) {
+  // By way of a generated class, or a static library would leave the messages out.
+  return *v1::Query::descriptor()->file()->pool()->FindMessageTypeByName("deadeye.v1." +
+                                                                         std::string(type.name()));
+}
+
+inline std::unique_ptr<google::protobuf::Message> NewMessage(const Descriptor& type) {
+  return std::unique_ptr<google::protobuf::Message>(
+      google::protobuf::MessageFactory::generated_factory()
+          ->GetPrototype(&ProtobufType(type))
+          ->New());
+}
+
+}  // namespace deadeye::api
