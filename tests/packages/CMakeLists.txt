@@ -1,0 +1,5 @@
+if(DEADEYE_TESTS)
+  add_executable(packages_reference EXCLUDE_FROM_ALL bench/reference.cc)
+  deadeye_target(packages_reference)
+  target_link_libraries(packages_reference PRIVATE deadeye::core)
+endif()
