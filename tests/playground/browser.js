@@ -42,6 +42,20 @@ export class Playground {
     await this.settled();
   }
 
+  /** Follows a link within the page, which is far quicker than loading it again. */
+  async follow(fragment) {
+    await this.page.evaluate(
+      (fragment) =>
+        new Promise((followed) => {
+          globalThis.history.replaceState(null, "", "#elsewhere");
+          globalThis.addEventListener("hashchange", () => followed(), { once: true });
+          globalThis.location.hash = fragment;
+        }),
+      fragment,
+    );
+    await this.settled();
+  }
+
   /** Every answer is in, and drawn. */
   async settled() {
     await this.page.locator("#app[aria-busy=false]").waitFor();
@@ -52,7 +66,10 @@ export class Playground {
   async set(values) {
     for (const [label, value] of Object.entries(values)) {
       if (typeof value === "number") await this.box(label).fill(String(value));
-      else await this.page.getByRole("combobox", { name: label }).selectOption({ label: value });
+      else
+        await this.page
+          .getByRole("combobox", { name: label, exact: true })
+          .selectOption({ label: value });
     }
     await this.settled();
   }
@@ -116,7 +133,7 @@ export class Playground {
 
   /** How many pixels of the 3D scene are close to each of the legend's colours. */
   async pixelsOf(...names) {
-    const style = "#verdict, #legend, #tools, .labels { visibility: hidden }";
+    const style = "#verdict, #status, #legend, #tools, .labels { visibility: hidden }";
     const png = await this.page.locator("#view").screenshot({ style });
     return this.page.evaluate(
       async ([base64, names]) => {

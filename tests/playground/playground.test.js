@@ -191,22 +191,23 @@ describe("the playground", () => {
   it("puts the server's errors and warnings beside their controls", async () => {
     await playground.set({ Speed: -5 });
     const { message } = await call("ComputeIntercept", scene({ launch: { speed: -5 } }));
-    assert.equal(await playground.note("Speed"), message);
+    assert.equal(await playground.note("Speed"), message.replace("projectile.speed", "Speed"));
     assert.equal(await playground.box("Speed").getAttribute("aria-invalid"), "true");
     assert.deepEqual(await playground.rows(), []);
 
-    for (const [label, value, path] of [
-      ["Drag", -2, "projectile.linear_damping"],
-      ["Scatter", -1, "scatter.radius"],
-      ["Wall height", -3, "world.obstacles[0].box.half_extents"],
-      ["Target Z", 1e13, "target.position.z"],
-      ["Wind speed", 5, "world.wind"],
+    for (const [label, value, start] of [
+      ["Drag", -2, "is -2; must"],
+      ["Scatter", -1, "is -1; must"],
+      ["Wall height", -3, "is -3; must"],
+      ["Gravity", 2e12, "is 2000000000000; must"],
+      ["Target Z", 1e13, "is 10000000000000; must"],
+      ["Wind speed", 5, "has no effect"],
     ]) {
       await playground.reset();
       await playground.set({ [label]: value });
       const notes = await page.locator(".note:not(:empty)").allTextContents();
       assert.deepEqual(notes, [await playground.note(label)]);
-      assert.ok(notes[0].startsWith(path), notes[0]);
+      assert.ok(notes[0].startsWith(`${label}: ${start}`), notes[0]);
     }
     await assertTableAnswers(playground, scene());
   });

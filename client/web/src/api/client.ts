@@ -1,9 +1,12 @@
-import type { Responses, Status } from "./messages";
+import type { Answer, Responses, Status } from "./messages";
 
 const TIMEOUT_MS = 20_000;
 
 /** The server wants a bearer token, or another one. */
 export class TokenError extends Error {}
+
+/** The server does not hold the level that a request names. */
+export class NotFoundError extends Error {}
 
 /** Calls the server that served the page. A failed call throws the server's own message. */
 export class Client {
@@ -31,6 +34,11 @@ export class Client {
 
     const status = (await response.json().catch(() => null)) as Partial<Status> | null;
     const message = status?.message ?? `The server answered HTTP ${response.status}.`;
-    throw response.status === 401 ? new TokenError(message) : new Error(message);
+    if (response.status === 401) throw new TokenError(message);
+    throw response.status === 404 ? new NotFoundError(message) : new Error(message);
+  }
+
+  async batch(queries: object[]): Promise<Answer[]> {
+    return queries.length ? (await this.call("ComputeBatch", { queries })).answers : [];
   }
 }

@@ -17,12 +17,21 @@ export interface Solution {
   apex_height: number;
   gravity: Vec3;
   launch_speed: number;
+  launch_time: number;
+  mount_yaw_degrees?: number;
+  mount_pitch_degrees?: number;
+}
+
+export interface Contact {
+  obstacle_name: string;
+  time: number;
+  position: Vec3;
 }
 
 export interface RejectedShot {
   solution: Solution;
   reason: string;
-  contact?: { obstacle_name: string };
+  contact?: Contact;
 }
 
 export interface HoldReason {
@@ -56,6 +65,29 @@ export interface InterceptResponse {
   advice?: Advice;
 }
 
+export interface Throw {
+  solution: Solution;
+  contacts: Contact[];
+  distance: number;
+  success_share: number;
+}
+
+export interface ThrowResponse {
+  outcome: string;
+  throws: Throw[];
+  nearest?: Throw;
+  warnings: string[];
+}
+
+export interface BestShotResponse {
+  outcome: string;
+  solution?: Solution;
+  hit_chance: number;
+  expected_damage: number;
+  enemies: { likely_positions: Vec3[] }[];
+  warnings: string[];
+}
+
 export interface RangeResponse {
   outcome: string;
   range: number;
@@ -70,6 +102,7 @@ export interface TrajectoryPoint {
 
 export interface TrajectoryResponse {
   points: TrajectoryPoint[];
+  contacts: Contact[];
 }
 
 export interface ServerInfo {
@@ -91,6 +124,9 @@ export interface Answer {
 
 export interface Responses {
   ComputeIntercept: InterceptResponse;
+  ComputeThrow: ThrowResponse;
+  ComputeBestShot: BestShotResponse;
+  PutLevel: { level_id: string };
   ComputeBatch: { answers: Answer[] };
   GetServerInfo: ServerInfo;
 }

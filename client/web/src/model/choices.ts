@@ -1,6 +1,12 @@
 // What each picker offers: the value, and its name on the page.
 
 export const CHOICES = {
+  scene: {
+    turret: "A turret and a wall",
+    tank: "A tank on a slope",
+    grenade: "A grenade round a corner",
+    opponent: "A strafing opponent",
+  },
   mode: {
     speed: "Fixed speed",
     speed_range: "Soonest, up to the speed",
@@ -56,6 +62,12 @@ export const CHOICES = {
     turning: "Turning",
     speeding_up: "Speeding up",
   },
+  arrival: {
+    ARRIVAL_AT_FUSE: "Bursts there",
+    ARRIVAL_AT_REST: "Comes to rest there",
+    ARRIVAL_TOUCH: "Passes there",
+  },
+  up: { y: "Y", z: "Z" },
 } as const;
 
 export type ChoiceKey = keyof typeof CHOICES;

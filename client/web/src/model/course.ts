@@ -1,6 +1,7 @@
 // The target's motion. The page is the game here: it moves the target, and tells the server how.
 import { MathUtils, Vector3 } from "three";
 import type { Vec3 } from "../api/messages";
+import { roundedPoint } from "./numbers";
 import { TARGET_RADIUS, type Settings } from "./settings";
 
 const TURN_RATE_DEGREES = 25;
@@ -9,14 +10,13 @@ const SECONDS_TO_TOP_SPEED = 2;
 export interface Course {
   /** As a request's `target`. */
   target: object;
-  at(time: number): Vector3;
+  at: (time: number) => Vector3;
 }
 
 /** Rounded, so that the request reads well. A heading is a yaw: from +Z toward +X. */
 function along(headingDegrees: number, length: number): Vec3 {
   const yaw = MathUtils.degToRad(headingDegrees);
-  const round = (share: number): number => Number((share * length).toFixed(4));
-  return { x: round(Math.sin(yaw)), y: 0, z: round(Math.cos(yaw)) };
+  return roundedPoint({ x: Math.sin(yaw) * length, y: 0, z: Math.cos(yaw) * length }, 4);
 }
 
 export function courseOf({ x, y, z, motion, heading, pace }: Settings): Course {

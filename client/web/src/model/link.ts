@@ -1,27 +1,35 @@
 // A scene as the fragment of a link: the settings that differ from the defaults.
 import { CHOICES, type ChoiceKey } from "./choices";
-import { DEFAULTS, type Settings } from "./settings";
+import { readNumber } from "./numbers";
+import { defaultsOf, STARTS, type SceneName, type Settings } from "./settings";
+
+const FIRST_SCENE = "turret";
 
 export function linkTo(settings: Settings): string {
-  const changed = Object.entries(settings)
-    .filter(([key, value]) => value !== DEFAULTS[key as keyof Settings])
-    .map(([key, value]) => [key, String(value)]);
+  const defaults = { ...defaultsOf(settings.scene), scene: FIRST_SCENE };
+  const keys = ["scene", ...Object.keys(STARTS[settings.scene])] as (keyof Settings)[];
+  const changed = keys
+    .filter((key) => settings[key] !== defaults[key])
+    .map((key) => [key, String(settings[key])]);
   const fragment = new URLSearchParams(changed).toString();
   return location.origin + location.pathname + (fragment && `#${fragment}`);
 }
 
 function parse(key: string, text: string): string | number | undefined {
-  if (!Object.hasOwn(DEFAULTS, key)) return undefined;
   if (key in CHOICES) return Object.hasOwn(CHOICES[key as ChoiceKey], text) ? text : undefined;
-  return text.trim() && Number.isFinite(Number(text)) ? Number(text) : undefined;
+  const number = readNumber(text);
+  return typeof number === "number" ? number : undefined;
 }
 
-/** Only numbers and known choices get in. Whatever else the link holds is in `skipped`. */
+/** Only its scene's numbers and known choices get in. Whatever else it holds is in `skipped`. */
 export function readLink(fragment: string): { settings: Settings; skipped: string[] } {
-  const settings = { ...DEFAULTS };
+  const parts = new URLSearchParams(fragment.slice(1));
+  const scene = (parse("scene", parts.get("scene") ?? "") ?? FIRST_SCENE) as SceneName;
+  const settings = defaultsOf(scene);
   const skipped = [];
-  for (const [key, text] of new URLSearchParams(fragment.slice(1))) {
-    const value = parse(key, text);
+  for (const [key, text] of parts) {
+    if (key === "scene" && text === scene) continue;
+    const value = Object.hasOwn(STARTS[scene], key) ? parse(key, text) : undefined;
     if (value === undefined) skipped.push(`${key}=${text}`);
     else Object.assign(settings, { [key]: value });
   }

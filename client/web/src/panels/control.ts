@@ -1,15 +1,22 @@
 // One row of the settings: a label, its inputs, and a place for what the server says about it.
 import { element, setText } from "../dom";
 import { CHOICES } from "../model/choices";
+import type { Field, Picker, Slider } from "../model/field";
+import { readNumber, rounded } from "../model/numbers";
 import type { Settings } from "../model/settings";
-import type { Field, Picker, Slider } from "./fields";
+import { createSlider } from "./slider";
 
 export type Severity = "error" | "warning";
+
+const ARROWS: Record<string, number> = { ArrowUp: 1, ArrowDown: -1 };
 
 export class Control {
   readonly row: HTMLElement;
   private readonly inputs: (HTMLInputElement | HTMLSelectElement)[];
   private readonly note: HTMLElement;
+  private value: string | number = "";
+  /** Why the box's text is no number. It outranks the server's words, which are on an older one. */
+  private typingError = "";
 
   constructor(
     readonly field: Field,
@@ -34,10 +41,13 @@ export class Control {
   show(settings: Settings): void {
     const { field } = this;
     const value = settings[field.key];
+    this.value = value;
+    this.typingError = "";
     for (const input of this.inputs) {
       // Rewriting an equal number would undo the "1." of someone who is typing "1.5".
-      const current = "valueAsNumber" in input ? input.valueAsNumber : input.value;
-      if (current !== value) input.value = String(value);
+      const typing = input === document.activeElement && readNumber(input.value) === value;
+      if (!typing) input.value = String(value);
+      if (input.role === "spinbutton") input.ariaValueNow = String(value);
     }
     if ("range" in field) {
       const [min, max] = field.range;
@@ -50,6 +60,7 @@ export class Control {
   }
 
   say(severity: Severity, message: string): void {
+    if (this.typingError) [severity, message] = ["error", this.typingError];
     setText(this.note, message);
     this.note.dataset.severity = severity;
     for (const input of this.inputs) input.ariaInvalid = String(severity === "error" && !!message);
@@ -66,21 +77,30 @@ export class Control {
 
   private slider({ key, label, range }: Slider): HTMLInputElement[] {
     const [min, max, step] = range.map(String);
-    const inputs = [
-      element("input", { type: "range", id: key, min, max, step }),
-      element("input", {
-        type: "number",
-        id: `${key}-number`,
-        step,
-        ariaLabel: `${label}, as a number`,
-      }),
-    ];
-    for (const input of inputs) {
-      input.addEventListener("input", () => {
-        if (Number.isFinite(input.valueAsNumber)) this.onInput(input.valueAsNumber);
-        else this.say("error", "Enter a number.");
-      });
-    }
-    return inputs;
+    // Not type="number", which drops a decimal comma in silence.
+    const box = element("input", {
+      type: "text",
+      id: `${key}-number`,
+      role: "spinbutton",
+      ariaLabel: `${label}, as a number`,
+      autocomplete: "off",
+      inputMode: range[0] < 0 ? "text" : "decimal", // A phone's decimal keys have no minus.
+    });
+    box.addEventListener("input", () => {
+      const read = readNumber(box.value);
+      if (typeof read === "number") {
+        this.onInput(read);
+      } else {
+        this.typingError = read;
+        this.say("error", read);
+      }
+    });
+    box.addEventListener("keydown", (event) => {
+      const way = ARROWS[event.key];
+      if (!way) return;
+      event.preventDefault();
+      this.onInput(rounded(Number(this.value) + way * range[2], 9));
+    });
+    return [createSlider({ id: key, min, max, step }, this.onInput), box];
   }
 }

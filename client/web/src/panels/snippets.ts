@@ -1,7 +1,7 @@
 // The request, in each form that can be copied.
 import type { Client } from "../api/client";
+import type { Responses } from "../api/messages";
 import { linkTo } from "../model/link";
-import { interceptRequest } from "../model/requests";
 import type { Settings } from "../model/settings";
 
 const LINE_WIDTH = 96;
@@ -32,15 +32,20 @@ function quote(text: string): string {
 export const FORMATS = ["JSON", "curl", "grpcurl", "Link"] as const;
 export type Format = (typeof FORMATS)[number];
 
-export function snippets(settings: Settings, client: Client): Record<Format, string> {
-  const json = pretty(interceptRequest(settings));
+export function snippets(
+  settings: Settings,
+  rpc: keyof Responses,
+  request: object,
+  client: Client,
+): Record<Format, string> {
+  const json = pretty(request);
   const token = client.token ? ' -H "Authorization: Bearer $DEADEYE_TOKEN"' : "";
   const plaintext = location.protocol === "https:" ? "" : " -plaintext";
   const address = quote(`${location.hostname}:${GRPC_PORT}`);
   return {
     JSON: json,
-    curl: `curl ${quote(client.url("ComputeIntercept"))} \\\n  -H 'Content-Type: application/json'${token} -d ${quote(json)}`,
-    grpcurl: `grpcurl${plaintext}${token} -d ${quote(json)} ${address} deadeye.v1.AimService/ComputeIntercept`,
+    curl: `curl ${quote(client.url(rpc))} \\\n  -H 'Content-Type: application/json'${token} -d ${quote(json)}`,
+    grpcurl: `grpcurl${plaintext}${token} -d ${quote(json)} ${address} deadeye.v1.AimService/${rpc}`,
     Link: linkTo(settings),
   };
 }

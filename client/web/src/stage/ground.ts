@@ -43,12 +43,15 @@ export function createGround(): Group {
   const shadows = new Mesh(plane, new ShadowMaterial({ opacity: 0.35, depthWrite: false }));
   shadows.renderOrder = -1;
   shadows.receiveShadow = true;
+  return new Group().add(grid, shadows);
+}
 
+export function createLights(): Group {
   const sun = new DirectionalLight("#fff1dd", 2.4);
   sun.position.set(-45, 90, 40);
   sun.castShadow = true;
   sun.shadow.mapSize.set(1024, 1024);
   sun.shadow.radius = 2;
   Object.assign(sun.shadow.camera, { left: -70, right: 70, top: 70, bottom: -70 });
-  return new Group().add(grid, shadows, sun, new HemisphereLight("#b4ccff", "#1a2338", 1.5));
+  return new Group().add(sun, new HemisphereLight("#b4ccff", "#1a2338", 1.5));
 }

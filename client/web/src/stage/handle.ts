@@ -1,8 +1,10 @@
 // A button that stays over a thing in the scene and moves it, by pointer or by keys.
-import { MathUtils, Vector2, type Vector3 } from "three";
+import { Plane, Vector2, Vector3, type Raycaster } from "three";
 import { CSS2DObject } from "three/addons/renderers/CSS2DRenderer.js";
 import { element } from "../dom";
+import { roundedPoint } from "../model/numbers";
 import type { Rig } from "./rig";
+import type { Movable } from "./scenery";
 
 // Near the horizon a pixel is a very long way.
 const MAX_DRAG = 150;
@@ -16,11 +18,22 @@ const STEPS: Record<string, [number, number, number]> = {
   PageDown: [0, -1, 0],
 };
 
+function onLevelPlane({ ray }: Raycaster, height: number): Vector3 | undefined {
+  const point = ray.intersectPlane(new Plane(new Vector3(0, 1, 0), -height), new Vector3());
+  return point?.clampScalar(-MAX_DRAG, MAX_DRAG).setY(height);
+}
+
 export class Handle extends CSS2DObject {
   /** From the pointer to the handle's middle, in pixels, during a drag. */
   private grip?: Vector2;
 
-  constructor(name: string, rig: Rig, onMove: (to: Vector3) => void, onRelease: () => void) {
+  constructor(
+    readonly movable: Movable,
+    rig: Rig,
+    onMove: (to: Vector3) => void,
+    onRelease: () => void,
+  ) {
+    const { name, pick } = movable;
     const help = `Move the ${name}: drag it, or use the arrow keys, Page Up and Page Down`;
     super(
       element("button", {
@@ -32,8 +45,7 @@ export class Handle extends CSS2DObject {
     );
     const button = this.element;
     const move = (to: Vector3): void => {
-      to.y = Math.max(0, to.y);
-      onMove(to.multiplyScalar(10).round().divideScalar(10));
+      onMove(to.copy(roundedPoint(to, 1)));
     };
 
     button.addEventListener("pointerdown", (event) => {
@@ -42,12 +54,10 @@ export class Handle extends CSS2DObject {
       button.setPointerCapture(event.pointerId);
     });
     button.addEventListener("pointermove", ({ clientX, clientY }) => {
-      const to =
-        this.grip && rig.pick(clientX + this.grip.x, clientY + this.grip.y, this.position.y);
-      if (!to) return;
-      to.x = MathUtils.clamp(to.x, -MAX_DRAG, MAX_DRAG);
-      to.z = MathUtils.clamp(to.z, -MAX_DRAG, MAX_DRAG);
-      move(to);
+      if (!this.grip) return;
+      const ray = rig.rayAt(clientX + this.grip.x, clientY + this.grip.y);
+      const to = pick ? pick(ray) : onLevelPlane(ray, this.position.y);
+      if (to) move(to);
     });
     button.addEventListener("lostpointercapture", () => {
       this.grip = undefined;

@@ -20,6 +20,8 @@ import { LineGeometry } from "three/addons/lines/LineGeometry.js";
 import { LineMaterial } from "three/addons/lines/LineMaterial.js";
 import { CSS2DObject } from "three/addons/renderers/CSS2DRenderer.js";
 import { element } from "../dom";
+import type { ShotKind } from "../model/shot";
+import type { Side } from "./labels";
 
 export interface Stroke {
   color: string;
@@ -37,7 +39,7 @@ function kept<Kind extends Material>(key: unknown[], create: () => Kind): Kind {
   return materials.get(name) as Kind;
 }
 
-function flat(color: string, opacity: number, vertexColors = false): MeshBasicMaterial {
+export function flat(color: string, opacity: number, vertexColors = false): MeshBasicMaterial {
   const settings = {
     color,
     opacity,
@@ -110,15 +112,16 @@ export function ball(at: Vector3Like, color: string, radius: number, opacity = 1
   return mesh;
 }
 
-/** `className` gives its colour and its side of the point. */
-export function label(at: Vector3Like, text: string, className: string): Object3D {
-  const object = new CSS2DObject(
-    element(
-      "div",
-      { ariaHidden: "true" },
-      element("span", { className: `tag ${className}` }, text),
-    ),
-  );
+/** It takes another side of its point where `side` would hide something. */
+export function label(
+  at: Vector3Like,
+  text: string,
+  kind: ShotKind,
+  side: Side = "right",
+): Object3D {
+  const tag = element("span", { className: `tag ${kind}` }, text);
+  tag.dataset.side = side;
+  const object = new CSS2DObject(element("div", { ariaHidden: "true" }, tag));
   object.position.copy(at);
   return object;
 }

@@ -1,50 +1,39 @@
-// An answer in motion: the shots fly along the server's points while the target runs its course.
-import { Group, type Object3D } from "three";
-import { courseOf, type Course } from "../model/course";
+// An answer in motion: the shots fly along the server's points while the props move.
+import { Group } from "three";
 import { endTime, positionAt } from "../model/flight";
-import type { Result } from "../model/solve";
 import { ball } from "./marks";
 import { colorOf } from "./palette";
+import type { Picture } from "./scenery";
 
 const BURST_SECONDS = 0.5;
 
 export class Playback extends Group {
   readonly duration: number;
-  /** A moving target keeps moving; a still one is shot once. */
-  readonly repeats: boolean;
-  private readonly course: Course;
   private readonly shells;
 
-  constructor(
-    { settings, shots, chosen }: Result,
-    private readonly target: Object3D,
-  ) {
+  constructor(private readonly picture: Picture) {
     super();
-    this.course = courseOf(settings);
-    this.repeats = settings.motion !== "still";
-    this.shells = shots
-      .filter((shot) => shot.kind !== "rejected" || shot === chosen)
-      .map(({ kind, flight }) => {
-        const radius = kind === "scatter" ? 0.25 : 0.5;
-        const shell = ball(this.position, "#ffffff", radius);
-        const halo = ball(this.position, colorOf(kind), 1.8 * radius, 0.35);
-        this.add(shell, halo);
-        return { flight, shell, halo };
-      });
-    const lastImpact = Math.max(0, ...this.shells.map(({ flight }) => endTime(flight)));
-    this.duration = lastImpact + BURST_SECONDS;
+    this.shells = picture.shells.map(({ kind, flight, radius, delay = 0 }) => {
+      const shell = ball(this.position, "#ffffff", radius);
+      const halo = ball(this.position, colorOf(kind), 1.8 * radius, 0.35);
+      this.add(shell, halo);
+      return { flight, delay, shell, halo };
+    });
+    const impacts = this.shells.map(({ flight, delay }) => delay + endTime(flight));
+    this.duration = Math.max(0, ...impacts) + BURST_SECONDS;
     this.visible = false;
   }
 
   seek(time: number): void {
-    this.target.position.copy(this.course.at(time));
-    for (const { flight, shell, halo } of this.shells) {
-      const burst = Math.max(0, time - endTime(flight)) / BURST_SECONDS;
-      shell.position.copy(positionAt(flight, time));
-      shell.visible = burst === 0;
+    this.picture.pose?.(time);
+    for (const { flight, delay, shell, halo } of this.shells) {
+      const flown = time - delay;
+      const burst = Math.max(0, flown - endTime(flight)) / BURST_SECONDS;
+      shell.position.copy(positionAt(flight, flown));
+      shell.visible = flown >= 0 && burst === 0;
       halo.position.copy(shell.position);
       halo.scale.setScalar(burst ? 3 * Math.sin(Math.PI * Math.sqrt(Math.min(burst, 1))) : 1);
-      halo.visible = burst < 1;
+      halo.visible = flown >= 0 && burst < 1;
     }
   }
 }

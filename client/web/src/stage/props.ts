@@ -1,6 +1,7 @@
-// The turret, the target and the wall.
+// The turret, the target and the wall, and the parts that other props are made of.
 import {
   BoxGeometry,
+  CapsuleGeometry,
   CylinderGeometry,
   Group,
   Mesh,
@@ -18,11 +19,12 @@ import {
   type Settings,
 } from "../model/settings";
 import { colorOf } from "./palette";
+import type { Movable } from "./scenery";
 
-const STEEL = "#b7c4dc";
-const DARK_STEEL = "#56668a";
+export const STEEL = "#b7c4dc";
+export const DARK_STEEL = "#56668a";
 
-function part(geometry: BufferGeometry, color: string, glow = 0): Mesh {
+export function part(geometry: BufferGeometry, color: string, glow = 0): Mesh {
   const material = new MeshStandardMaterial({
     color,
     roughness: 0.55,
@@ -35,7 +37,7 @@ function part(geometry: BufferGeometry, color: string, glow = 0): Mesh {
 }
 
 /** A tube along Z, between two distances from the pivot. */
-function tube(radius: number, from: number, to: number): BufferGeometry {
+export function tube(radius: number, from: number, to: number): BufferGeometry {
   return new CylinderGeometry(radius, radius, to - from, 20)
     .translate(0, (from + to) / 2, 0)
     .rotateX(Math.PI / 2);
@@ -77,6 +79,12 @@ export class Turret extends Group {
   }
 }
 
+export const TARGET: Movable = {
+  name: "target",
+  at: (settings) => settings,
+  moved: ({ x, y, z }) => ({ x, y: Math.max(0, y), z }),
+};
+
 /** A ball painted as a bullseye, which faces the default camera. */
 export function createTarget(): Group {
   const bands = [0, 0.3, 0.58, 0.9, 1.3, 1.8, 2.3, Math.PI];
@@ -88,6 +96,13 @@ export function createTarget(): Group {
   });
   target.rotation.set(1.2, -0.3, 0, "YXZ");
   return target;
+}
+
+export const FIGURE = { radius: 0.45, height: 1.8 };
+
+/** A player as games collide one: a capsule, with its middle at the origin. */
+export function figureGeometry(): BufferGeometry {
+  return new CapsuleGeometry(FIGURE.radius, FIGURE.height - 2 * FIGURE.radius, 8, 20);
 }
 
 export class Wall extends Group {

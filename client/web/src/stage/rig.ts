@@ -1,10 +1,10 @@
 // The camera: the user orbits it, and it frames the action until they do.
-import { Box3, MathUtils, PerspectiveCamera, Plane, Raycaster, Vector2, Vector3 } from "three";
+import { Box3, MathUtils, PerspectiveCamera, Raycaster, Vector2, Vector3 } from "three";
 import { OrbitControls } from "three/addons/controls/OrbitControls.js";
 
-const TOWARD_CAMERA = new Vector3(-0.46, 0.34, 1).normalize();
 // The share of the view that the action fills, leaving room for labels.
 const FILL = { x: 0.8, y: 0.78 };
+const MIN_DISTANCE = 25;
 const MAX_DISTANCE = 1500;
 
 export class Rig {
@@ -14,7 +14,7 @@ export class Rig {
   private readonly orbit: OrbitControls;
 
   constructor(
-    private readonly canvas: HTMLCanvasElement,
+    readonly canvas: HTMLCanvasElement,
     onMove: () => void,
   ) {
     this.orbit = new OrbitControls(this.camera, canvas);
@@ -38,9 +38,10 @@ export class Rig {
     });
   }
 
-  frame(points: Vector3[]): void {
+  /** Looks at the points from the side that `toward` points to. */
+  frame(points: Vector3[], toward: Vector3): void {
     const { camera, orbit } = this;
-    camera.position.copy(TOWARD_CAMERA);
+    camera.position.copy(toward);
     camera.lookAt(0, 0, 0);
     const toView = camera.quaternion.clone().invert();
     const seen = points.map((point) => point.clone().applyQuaternion(toView));
@@ -50,22 +51,22 @@ export class Rig {
       const { x, y, z } = point.sub(middle);
       const half = Math.max(Math.abs(x) / (FILL.x * camera.aspect), Math.abs(y) / FILL.y);
       return Math.max(most, z + half / slope);
-    }, 40);
+    }, MIN_DISTANCE);
     orbit.target.copy(middle.applyQuaternion(camera.quaternion));
-    camera.position.copy(orbit.target).addScaledVector(TOWARD_CAMERA, distance);
+    camera.position.copy(toward).setLength(distance).add(orbit.target);
     orbit.update();
     camera.updateMatrixWorld();
     this.steered = false;
   }
 
-  /** Where a point of the window lies on the level plane at a height. Null above the horizon. */
-  pick(clientX: number, clientY: number, height: number): Vector3 | null {
+  /** The ray through a point of the window. */
+  rayAt(clientX: number, clientY: number): Raycaster {
     const { left, top, width, height: tall } = this.canvas.getBoundingClientRect();
     const caster = new Raycaster();
     caster.setFromCamera(
       new Vector2((2 * (clientX - left)) / width - 1, 1 - (2 * (clientY - top)) / tall),
       this.camera,
     );
-    return caster.ray.intersectPlane(new Plane(new Vector3(0, 1, 0), -height), new Vector3());
+    return caster;
   }
 }

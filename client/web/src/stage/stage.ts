@@ -1,15 +1,17 @@
 // The 3D scene: it shows the settings at once, and the server's answer when that arrives.
-import { Group, Vector3 } from "three";
-import { element } from "../dom";
-import { DEFAULTS, type Settings } from "../model/settings";
-import type { Result } from "../model/solve";
-import { draw } from "./drawing";
-import { createGround } from "./ground";
+import { Group, type Vector3 } from "three";
+import { element, find } from "../dom";
+import { roundedPoint } from "../model/numbers";
+import { defaultsOf, type Settings } from "../model/settings";
+import { createLights } from "./ground";
 import { Handle } from "./handle";
 import { discard } from "./marks";
 import { Playback } from "./playback";
-import { createTarget, Turret, Wall } from "./props";
+import type { Picture, Scenery } from "./scenery";
 import { Viewport } from "./viewport";
+
+// Pixels that a pointer may move and still click. Beyond them it turns the view.
+const CLICK_SLOP = 4;
 
 const reducedMotion = matchMedia("(prefers-reduced-motion: reduce)");
 
@@ -18,20 +20,19 @@ type OnPlaying = (playing: boolean) => void;
 
 export class Stage {
   private readonly viewport: Viewport;
-  private readonly turret = new Turret();
-  private readonly target = createTarget();
-  private readonly wall = new Wall();
-  private readonly targetHandle: Handle;
-  private readonly wallHandle: Handle;
-  private settings = DEFAULTS;
-  private result?: Result;
+  private scenery?: Scenery;
+  private handles: Handle[] = [];
+  private settings = defaultsOf("turret");
+  private picture?: Picture;
+  /** The settings that the picture answers. */
+  private asked?: Settings;
   private drawing = new Group();
   private playback?: Playback;
   private firedAt = 0;
 
   constructor(
     host: HTMLElement,
-    onChange: OnChange,
+    private readonly onChange: OnChange,
     private readonly onPlaying: OnPlaying,
   ) {
     this.viewport = new Viewport(host, {
@@ -42,53 +43,52 @@ export class Stage {
         if (!this.viewport.rig.steered) this.fit();
       },
     });
+    this.viewport.scene.add(createLights());
+    const { canvas } = this.viewport.rig;
+    let pressed = { x: 0, y: 0 };
+    canvas.addEventListener("pointerdown", ({ x, y }) => (pressed = { x, y }));
+    canvas.addEventListener("click", ({ x, y }) => {
+      if (Math.hypot(x - pressed.x, y - pressed.y) <= CLICK_SLOP) this.click(x, y);
+    });
+  }
+
+  setScenery(scenery: Scenery): void {
     const { rig, scene } = this.viewport;
-    const release = (): void => {
-      this.settle();
-    };
-    this.targetHandle = new Handle(
-      "target",
-      rig,
-      ({ x, y, z }) => {
-        onChange({ x, y, z });
-      },
-      release,
+    for (const old of [this.scenery?.props, ...this.handles]) old?.removeFromParent();
+    this.scenery = scenery;
+    this.handles = scenery.movables.map(
+      (movable) =>
+        new Handle(
+          movable,
+          rig,
+          (to) => {
+            this.onChange(movable.moved(to));
+          },
+          () => {
+            this.settle();
+          },
+        ),
     );
-    this.wallHandle = new Handle(
-      "wall",
-      rig,
-      ({ x, y, z }) => {
-        onChange({ wallX: x, wall: y, wallZ: z });
-      },
-      release,
+    scene.add(scenery.props, ...this.handles);
+    find("#legend").replaceChildren(
+      ...Object.entries(scenery.legend).map(([className, name]) =>
+        element("li", { className }, name),
+      ),
     );
-    scene.add(
-      createGround(),
-      this.turret,
-      this.target,
-      this.wall,
-      this.targetHandle,
-      this.wallHandle,
-    );
+    rig.steered = false;
+    this.setPicture();
   }
 
   arrange(settings: Settings): void {
     this.settings = settings;
-    this.targetHandle.position.copy(settings);
-    this.wallHandle.position.set(settings.wallX, settings.wall, settings.wallZ);
-    this.wall.arrange(settings);
+    for (const handle of this.handles) handle.position.copy(handle.movable.at(settings));
     this.setPlaying(false);
   }
 
-  show(result: Result | undefined): void {
-    const first = !this.result;
-    this.result = result;
-    discard(this.drawing);
-    this.drawing = result ? draw(result) : new Group();
-    this.playback = result && new Playback(result, this.target);
-    if (this.playback) this.drawing.add(this.playback);
-    if (result?.chosen) this.turret.aim(result.chosen.solution.aim_direction);
-    this.viewport.scene.add(this.drawing);
+  show(picture?: Picture, asked?: Settings): void {
+    const first = !this.picture;
+    this.asked = asked;
+    this.setPicture(picture);
     this.setPlaying(false);
     this.settle(first);
   }
@@ -98,34 +98,45 @@ export class Stage {
   }
 
   fit(): void {
-    this.viewport.rig.frame(this.action());
+    if (this.scenery) this.viewport.rig.frame(this.action(), this.scenery.towardCamera);
     this.viewport.redraw();
+  }
+
+  private setPicture(picture?: Picture): void {
+    this.picture = picture;
+    discard(this.drawing);
+    this.drawing = new Group();
+    this.playback = picture && new Playback(picture);
+    if (picture && this.playback) this.drawing.add(...picture.marks, this.playback);
+    this.viewport.scene.add(this.drawing);
+  }
+
+  private click(x: number, y: number): void {
+    const movable = this.scenery?.movables[0];
+    const to = movable?.pick?.(this.viewport.rig.rayAt(x, y));
+    if (movable && to) this.onChange(movable.moved(to.copy(roundedPoint(to, 1))));
   }
 
   /** Once nothing is being dragged: brings the action into view, and fires. */
   private settle(reframe = false): void {
-    if (!this.result || this.targetHandle.held || this.wallHandle.held) return;
+    if (this.handles.some(({ held }) => held)) return;
     const { rig } = this.viewport;
     if (!rig.steered && (reframe || !rig.shows(this.action()))) this.fit();
-    if (!reducedMotion.matches && this.result.settings === this.settings) this.setPlaying(true);
+    if (this.picture && !reducedMotion.matches && this.asked === this.settings)
+      this.setPlaying(true);
   }
 
   /** What the view should hold. */
   private action(): Vector3[] {
-    const flights = this.result?.shots.flatMap(({ flight }) => flight) ?? [];
-    const target = this.targetHandle.position;
-    return [
-      new Vector3(-2, 0, 2),
-      target,
-      target.clone().setY(0),
-      ...flights.map(({ position }) => new Vector3().copy(position)),
-    ];
+    const handles = this.handles.map(({ position }) => position);
+    return this.picture ? [...handles.slice(0, 1), ...this.picture.focus] : handles;
   }
 
   private setPlaying(playing: boolean): void {
     if (this.playback) this.playback.visible = playing;
     this.firedAt = performance.now();
-    this.target.position.copy(this.settings);
+    this.scenery?.arrange(this.settings);
+    this.picture?.pose?.();
     this.onPlaying(playing);
     this.viewport.redraw();
   }
@@ -133,9 +144,8 @@ export class Stage {
   private advance(): void {
     if (!this.playback?.visible) return;
     const time = (performance.now() - this.firedAt) / 1000;
-    if (time > this.playback.duration)
-      this.setPlaying(this.playback.repeats && !reducedMotion.matches);
-    this.playback.seek(time > this.playback.duration ? 0 : time);
+    if (time <= this.playback.duration) this.playback.seek(time);
+    else this.setPlaying(!!this.picture?.repeats && !reducedMotion.matches);
     this.viewport.redraw();
   }
 }

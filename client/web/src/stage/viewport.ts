@@ -1,6 +1,7 @@
 // The canvas and its layer of labels. It draws only when asked to.
 import { Scene, WebGLRenderer } from "three";
 import { CSS2DRenderer } from "three/addons/renderers/CSS2DRenderer.js";
+import { placeLabels } from "./labels";
 import { Rig } from "./rig";
 
 interface Listener {
@@ -25,6 +26,7 @@ export class Viewport {
     canvas.ariaLabel = "The arcs in 3D. Arrow keys pan the view, and with Shift they turn it.";
     canvas.addEventListener("webglcontextrestored", this.redraw);
     this.renderer.shadowMap.enabled = true;
+    this.renderer.localClippingEnabled = true;
     this.labels.domElement.className = "labels";
     this.labels.sortObjects = false;
     this.rig = new Rig(canvas, this.redraw);
@@ -50,6 +52,7 @@ export class Viewport {
       this.listener.beforeFrame();
       this.renderer.render(this.scene, this.rig.camera);
       this.labels.render(this.scene, this.rig.camera);
+      placeLabels(this.labels.domElement);
     });
   };
 }

@@ -1,38 +1,29 @@
-// Asks the server for all that the page shows, in two round trips: aim, then fly each shot.
-import type { Client } from "../api/client";
-import type {
-  Answer,
-  InterceptResponse,
-  RangeResponse,
-  RejectedShot,
-  Solution,
-} from "../api/messages";
-import { courseOf } from "./course";
-import { closestApproach, until, type Flight } from "./flight";
-import { interceptRequest, rangeRequest, textbookRequest, trajectoryRequest } from "./requests";
-import { TARGET_RADIUS, type Settings } from "./settings";
+// Asks the server for all that the first scene shows, in two round trips: aim, then fly each shot.
+import type { Client } from "../../api/client";
+import type { Advice, InterceptResponse, RangeResponse, Solution } from "../../api/messages";
+import { courseOf } from "../../model/course";
+import { closestApproach, fly, until } from "../../model/flight";
+import { MAX_FLIGHT_TIME, TARGET_RADIUS, type Settings } from "../../model/settings";
+import { aimsOf, type Aim, type Shot } from "../../model/shot";
+import {
+  adviceRequest,
+  interceptRequest,
+  patientRequest,
+  rangeRequest,
+  textbookRequest,
+  trajectoryRequest,
+} from "./requests";
 
 // Seconds between points where no engine's tick sets them, and for shots that are only drawn.
 const FINE_INTERVAL = 1 / 60;
 const COARSE_INTERVAL = 1 / 15;
 
-export type ShotKind = "hit" | "nearest" | "rejected" | "textbook" | "scatter";
-
-interface Aim {
-  kind: ShotKind;
-  solution: Solution;
-  rejection?: RejectedShot;
-}
-
-export interface Shot extends Aim {
-  /** In the chosen engine, whatever the shot was aimed for. */
-  flight: Flight;
-  miss: number;
-}
-
 export interface Result {
   settings: Settings;
+  /** Its advice is on the chosen shot. */
   response: InterceptResponse;
+  /** With no hit: a shot that only the page's limit on time kept out. */
+  overlong?: Solution;
   shots: Shot[];
   /** The shot that the turret takes, and the textbook's version of it. */
   chosen?: Shot;
@@ -42,19 +33,6 @@ export interface Result {
   gaps: string[];
 }
 
-function aimsOf(response: InterceptResponse): Aim[] {
-  const { solutions, rejected_shots, nearest } = response;
-  const aims = [
-    ...solutions.map((solution): Aim => ({ kind: "hit", solution })),
-    ...rejected_shots.map((rejection): Aim => ({
-      kind: "rejected",
-      solution: rejection.solution,
-      rejection,
-    })),
-  ];
-  return nearest ? [{ kind: "nearest", solution: nearest }, ...aims] : aims;
-}
-
 /** A low arc is compared with a low arc, and a lob with a lob. */
 function mostAlike(aims: Aim[], to: Solution | undefined): Solution | undefined {
   if (!to) return aims[0]?.solution;
@@ -62,27 +40,50 @@ function mostAlike(aims: Aim[], to: Solution | undefined): Solution | undefined 
   return [...aims].sort((a, b) => gap(a) - gap(b))[0]?.solution;
 }
 
-async function batch(client: Client, queries: object[]): Promise<Answer[]> {
-  return queries.length ? (await client.call("ComputeBatch", { queries })).answers : [];
-}
-
-async function fly(client: Client, settings: Settings, aims: Aim[], tick: number): Promise<Shot[]> {
-  const course = courseOf(settings);
-  const answers = await batch(
+async function flyAll(
+  client: Client,
+  settings: Settings,
+  aims: Aim[],
+  tick: number,
+): Promise<Shot[]> {
+  const flights = await fly(
     client,
     aims.map(({ kind, solution }) => {
       const interval = kind === "scatter" ? COARSE_INTERVAL : tick || FINE_INTERVAL;
-      return { trajectory: trajectoryRequest(settings, solution, interval) };
+      return trajectoryRequest(settings, solution, interval, kind === "hit");
     }),
   );
   return aims.map((aim, i) => {
-    const { trajectory, error } = answers[i] ?? {};
-    if (!trajectory) throw new Error(error?.message);
-    const miss = closestApproach(trajectory.points, course);
+    const whole = flights[i] ?? [];
+    const miss = closestApproach(whole, courseOf(settings).at);
     const stopped = aim.kind !== "scatter" && miss <= TARGET_RADIUS;
-    const flight = stopped ? until(trajectory.points, aim.solution.flight_time) : trajectory.points;
-    return { ...aim, flight, miss };
+    return { ...aim, flight: stopped ? until(whole, aim.solution.flight_time) : whole, miss };
   });
+}
+
+async function adviceOn(
+  client: Client,
+  settings: Settings,
+  response: InterceptResponse,
+  arc: number,
+): Promise<Advice | undefined> {
+  const shot = response.solutions[arc];
+  if (!shot || arc === 0) return response.advice;
+  return (await client.call("ComputeIntercept", adviceRequest(settings, shot))).advice;
+}
+
+async function overlongShot(
+  client: Client,
+  settings: Settings,
+  { outcome }: InterceptResponse,
+): Promise<Solution | undefined> {
+  if (outcome === "OUTCOME_HIT" || outcome === "OUTCOME_MISS") return undefined;
+  const [answer] = await client.batch([{ intercept: patientRequest(settings) }]);
+  const { solutions = [], rejected_shots = [] } = answer?.intercept ?? {};
+  const rejected = outcome === "OUTCOME_OUT_OF_REACH" ? rejected_shots : [];
+  return [...solutions, ...rejected.map(({ solution }) => solution)].find(
+    ({ flight_time }) => flight_time > MAX_FLIGHT_TIME,
+  );
 }
 
 /** The ring costs the most, and does not move with the target or the wall. */
@@ -98,7 +99,7 @@ export async function solve(client: Client, settings: Settings, last?: Result): 
   const rangeQueries = ring && !known ? [{ range: ring }] : [];
   const [response, [book, reach]] = await Promise.all([
     client.call("ComputeIntercept", interceptRequest(settings)),
-    batch(client, [{ intercept: textbookRequest(settings) }, ...rangeQueries]),
+    client.batch([{ intercept: textbookRequest(settings) }, ...rangeQueries]),
   ]);
 
   const aims = aimsOf(response);
@@ -110,10 +111,15 @@ export async function solve(client: Client, settings: Settings, last?: Result): 
     if (solution) aims.push({ kind: "scatter", solution });
   }
 
-  const shots = await fly(client, settings, aims, response.physics.time_step);
+  const [shots, advice, overlong] = await Promise.all([
+    flyAll(client, settings, aims, response.physics.time_step),
+    adviceOn(client, settings, response, chosen),
+    overlongShot(client, settings, response),
+  ]);
   return {
     settings,
-    response,
+    response: { ...response, advice },
+    overlong,
     shots,
     chosen: aimed && shots[chosen],
     textbook: shots.find(({ kind }) => kind === "textbook"),

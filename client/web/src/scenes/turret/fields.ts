@@ -1,38 +1,14 @@
-// The table of controls.
-import type { ChoiceKey } from "../model/choices";
-import type { NumberKey, Settings } from "../model/settings";
-
-interface Common {
-  label: string;
-  hint: string;
-  /** The request fields that it sets: the server's messages about them appear beside it. */
-  paths: string[];
-}
-
-export interface Picker extends Common {
-  key: ChoiceKey;
-}
-
-export interface Slider extends Common {
-  key: NumberKey;
-  unit: string;
-  /** Of the slider. The box beside it takes any number, and the server judges that. */
-  range: [min: number, max: number, step: number];
-  /** For one that does not always count: the change that makes it count, unless it does now. */
-  wake?: (settings: Settings) => Partial<Settings> | undefined;
-}
-
-export type Field = Picker | Slider;
+// The first scene's controls.
+import type { Groups, Slider } from "../../model/field";
+import type { Settings } from "../../model/settings";
+import { TARGET_FIELDS } from "../target-fields";
 
 function inModes(first: Settings["mode"], ...others: Settings["mode"][]): Slider["wake"] {
   return ({ mode }) => (mode === first || others.includes(mode) ? undefined : { mode: first });
 }
 
-const whileMoving: Slider["wake"] = ({ motion }) =>
-  motion === "still" ? { motion: "straight" } : undefined;
-
 // prettier-ignore
-export const GROUPS: Record<string, Field[]> = {
+export const GROUPS: Groups = {
   Weapon: [
     { key: "mode", label: "Launch mode", paths: ["projectile.launch", "projectile.least_speed"],
       hint: "What the weapon fixes; the solver finds the rest" },
@@ -65,16 +41,7 @@ export const GROUPS: Record<string, Field[]> = {
     { key: "wind", label: "Wind speed", unit: "m/s", range: [-20, 20, 0.5], paths: ["world.wind"],
       hint: "Moving air, along Z. It acts only through drag" },
   ],
-  Target: [
-    { key: "motion", label: "Motion", paths: ["target.turn_rate_degrees"], hint: "What the target does from now on" },
-    { key: "pace", label: "Pace", unit: "m/s", range: [0.5, 15, 0.5], wake: whileMoving,
-      paths: ["target.velocity", "target.acceleration", "target.max_speed"], hint: "Its speed, or its top speed" },
-    { key: "heading", label: "Heading", unit: "°", range: [-180, 180, 5], wake: whileMoving, paths: [],
-      hint: "From +Z toward +X" },
-    { key: "x", label: "Target X", unit: "m", range: [-100, 100, 0.1], paths: ["target.position.x"], hint: "Downrange" },
-    { key: "y", label: "Target Y", unit: "m", range: [0, 30, 0.1], paths: ["target.position.y"], hint: "Up" },
-    { key: "z", label: "Target Z", unit: "m", range: [-100, 100, 0.1], paths: ["target.position.z"], hint: "Across" },
-  ],
+  Target: TARGET_FIELDS,
   Wall: [
     { key: "wall", label: "Wall height", unit: "m", range: [0, 30, 0.5],
       paths: ["world.obstacles[0].box.center.y", "world.obstacles[0].box.half_extents"], hint: "0 takes the wall away" },
