@@ -15,6 +15,8 @@ RPCS = {
     "solve": "ComputeFiringSolution",
     "intercept": "ComputeIntercept",
     "trajectory": "ComputeTrajectory",
+    "throw": "ComputeThrow",
+    "best-shot": "ComputeBestShot",
     "call ComputeVolley": "ComputeVolley",
 }
 

@@ -2,6 +2,7 @@
 //
 // A shot is { ticks, timeStep, gravity, position, velocity }, with vectors as [x, y, z], and may
 // have damping and substeps (else the engine's defaults) and a quadratic drag, applied as a force.
+// For Bullet and Box2D it may have a room to bounce in: { radius, restitution, friction, boxes }.
 import { execFileSync } from "node:child_process";
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
@@ -20,6 +21,8 @@ function toLines(shots) {
     s.gravity,
     s.position,
     s.velocity,
+    s.room ? [s.room.radius, s.room.restitution, s.room.friction, s.room.boxes.length] : [],
+    s.room?.boxes.flat(2) ?? [],
   ];
   return shots.map((shot) => numbers(shot).flat().join(" ") + "\n").join("");
 }

@@ -6,7 +6,7 @@ export const MUZZLE = [1, 1.5, 0];
 const SPEED = 28;
 
 export const toJson = ([x, y, z]) => ({ x, y, z });
-const fromJson = ({ x, y, z }) => [x, y, z];
+export const fromJson = ({ x, y, z }) => [x, y, z];
 const along = (start, direction, share) => start.map((x, i) => x + share * direction[i]);
 const minus = (a, b) => along(a, b, -1);
 const dot = (a, b) => a.reduce((sum, x, i) => sum + x * b[i], 0);

@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <cstdint>
+#include <numbers>
 #include <random>
 
 #include "deadeye/core/math/vec3.h"
@@ -18,6 +19,12 @@ class Dice {
   }
   int Below(int count) { return static_cast<int>(engine_() % count); }
   bool OneIn(int count) { return Below(count) == 0; }
+
+  // Box and Muller's.
+  double Gaussian() {
+    const double length = std::sqrt(-2 * std::log(1 - Between(0, 1)));
+    return length * std::cos(Between(0, 2 * std::numbers::pi));
+  }
 
   // Evenly among the powers of ten.
   double Magnitude(double low, double high) { return low * std::pow(high / low, Between(0, 1)); }

@@ -44,6 +44,20 @@ TEST(Scatter, ASeedGivesTheseVeryPointsOnEveryCompiler) {
   }
 }
 
+TEST(Scatter, AConeSpreadsTheAimByAnAngleAtTheSameSpeed) {
+  const AimResult result = Intercept(Scattered({.count = 1024, .cone_degrees = 4}));
+  const Vec3 aimed = result.solutions.at(0).launch_velocity;
+  double inner = 0;
+  for (const ScatteredShot& shot : result.scattered_shots) {
+    const Vec3 fired = shot.solution.value().launch_velocity;
+    const double degrees = std::asin(Norm(Cross(aimed, fired)) / 900) / kRadiansPerDegree;
+    ASSERT_NEAR(Norm(fired), 30, 1e-9);
+    ASSERT_LE(degrees, 4 + 1e-9);
+    inner += degrees < 2 ? 1.0 / 1024 : 0;
+  }
+  EXPECT_NEAR(inner, 0.25, 0.05);
+}
+
 TEST(Scatter, PointsHaveTheAskedSpread) {
   for (const Distribution distribution : {Distribution::kDisc, Distribution::kGaussian}) {
     const bool disc = distribution == Distribution::kDisc;

@@ -17,7 +17,23 @@ class Box2D {
     definition.linearVelocity = In(shot.velocity);
     if (shot.damping >= 0) definition.linearDamping = static_cast<float>(shot.damping);
     body_ = world_.CreateBody(&definition);
-    const b2MassData mass{.mass = 1, .center = {0, 0}, .I = 1};
+    const auto attach = [&](b2Body* body, const b2Shape& shape) {
+      b2FixtureDef fixture;
+      fixture.shape = &shape;
+      fixture.restitution = static_cast<float>(shot.room.restitution);
+      fixture.friction = static_cast<float>(shot.room.friction);
+      body->CreateFixture(&fixture);
+    };
+    b2CircleShape disc;
+    disc.m_radius = static_cast<float>(shot.room.ball_radius);
+    attach(body_, disc);
+    const b2BodyDef still;
+    for (const auto& [centre, half_extents] : shot.room.boxes) {
+      b2PolygonShape box;
+      box.SetAsBox(In(half_extents).x, In(half_extents).y, In(centre), 0);
+      attach(world_.CreateBody(&still), box);
+    }
+    const b2MassData mass{.mass = 1, .center = {0, 0}, .I = disc.m_radius * disc.m_radius / 2};
     body_->SetMassData(&mass);
   }
 

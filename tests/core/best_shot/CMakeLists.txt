@@ -1,0 +1,1 @@
+deadeye_test(best_shot_test deadeye_core)

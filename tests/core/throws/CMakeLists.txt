@@ -1,0 +1,1 @@
+deadeye_test(throws_test deadeye_core)
