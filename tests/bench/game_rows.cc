@@ -17,7 +17,6 @@
 namespace deadeye::bench {
 namespace {
 
-constexpr char kUnit[] = "game/plain drag";
 constexpr double kDrag = 0.004;
 constexpr int kShots = 15;
 

@@ -6,5 +6,7 @@ int main(int argc, char** argv) {
   deadeye::bench::AddDragRows();
   deadeye::bench::AddScalingRows();
   deadeye::bench::AddGameRows();
+  deadeye::bench::AddOpponentRows();
+  deadeye::bench::AddRollRows();
   return deadeye::bench::RunTable(argc, argv);
 }

@@ -7,6 +7,9 @@
 
 namespace deadeye::bench {
 
+// The row that rows with a game's features stand beside.
+inline constexpr char kUnit[] = "game/plain drag";
+
 struct Row {
   std::string name;
   std::string beside;  // The row to compare with, if any.
@@ -28,5 +31,7 @@ void AddDampedRows();
 void AddDragRows();
 void AddScalingRows();
 void AddGameRows();
+void AddOpponentRows();
+void AddRollRows();
 
 }  // namespace deadeye::bench

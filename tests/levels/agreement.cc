@@ -33,7 +33,7 @@ bool Agrees(const Arena& arena, int arcs) {
   int hits = 0;
   while (exact.arcs < arcs) {
     const Vec3 eye = arena.places[dice.Below(static_cast<int>(arena.places.size()))] + kEye;
-    const Throw arc{{eye + dice.InCube(0.5), dice.Direction() * kSpeed}, kDuration};
+    const TickedArc arc{{eye + dice.InCube(0.5), dice.Direction() * kSpeed}, kDuration};
     const double radius = dice.OneIn(2) ? 0 : kRadius;
     if (brute_force->FirstContact({arc.launch, 1e-9}, radius + 0.03))
       continue;  // It starts in touch.

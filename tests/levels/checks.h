@@ -27,5 +27,6 @@ inline Level LevelOf(const Mesh& mesh) {
 bool Agrees(const Arena& arena, int arcs);
 
 void AddLevelRows(const Arena& arena);
+void AddThrowRows(const Arena& arena);
 
 }  // namespace deadeye::bench

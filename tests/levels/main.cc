@@ -67,6 +67,7 @@ int Main(int argc, char** argv) {
   }
   const bool agrees = Agrees(arena, Trials(100'000));
   AddLevelRows(arena);
+  AddThrowRows(arena);
   const int code = RunTable(static_cast<int>(flags.size()), flags.data());
   return agrees ? code : EXIT_FAILURE;
 }

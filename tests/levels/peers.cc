@@ -151,7 +151,7 @@ class EmbreePeer final : public Peer {
 
 }  // namespace
 
-std::optional<double> Peer::FirstContact(const Throw& arc, double radius) const {
+std::optional<double> Peer::FirstContact(const TickedArc& arc, double radius) const {
   auto [position, velocity] = arc.launch;
   for (int tick = 0; tick * kTick < arc.duration; ++tick) {
     const double step = std::min(kTick, arc.duration - tick * kTick);

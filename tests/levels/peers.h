@@ -12,7 +12,7 @@ inline constexpr double kTick = 1.0 / 60;
 inline constexpr Vec3 kGravity{0, -25, 0};
 
 // Stepped by semi-implicit Euler, and straight from tick to tick.
-struct Throw {
+struct TickedArc {
   State launch;
   double duration = 0;
 };
@@ -22,7 +22,7 @@ class Peer {
   virtual ~Peer() = default;
 
   // Tests the arc once a tick, as a game would.
-  std::optional<double> FirstContact(const Throw& arc, double radius) const;
+  std::optional<double> FirstContact(const TickedArc& arc, double radius) const;
 
  private:
   // The share of the way at which a ball first touches the mesh.

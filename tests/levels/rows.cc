@@ -65,7 +65,7 @@ Row VolleyRow(std::string name, std::string beside, const Arena& arena, bool tic
 Row PeerRow(std::string name, std::string beside, const Arena& arena, std::shared_ptr<Peer> peer) {
   const Duels duels = DuelsIn(arena, 1024);
   const VolleyResult open = Aim(Scene::Create(WorldOn({})).value(), duels);
-  std::vector<Throw> arcs;
+  std::vector<TickedArc> arcs;
   for (size_t i = 0; i < open.outcomes.size(); ++i) {
     const auto at = [&](const std::vector<double>& v) {
       return Vec3{v[3 * i], v[3 * i + 1], v[3 * i + 2]};
@@ -74,7 +74,7 @@ Row PeerRow(std::string name, std::string beside, const Arena& arena, std::share
   }
   const auto sweep = [=] {
     return std::ranges::count_if(
-        arcs, [&](const Throw& arc) { return peer->FirstContact(arc, kRadius).has_value(); });
+        arcs, [&](const TickedArc& arc) { return peer->FirstContact(arc, kRadius).has_value(); });
   };
   return {std::move(name), std::move(beside), arcs.size(), [=] { DoNotOptimize(sweep()); },
           StrCat(sweep(), " blocked")};
