@@ -90,7 +90,7 @@ LIMIT_FLAG(max_request_messages);
 LIMIT_FLAG(max_steps_per_shot);
 LIMIT_FLAG(max_steps_per_call);
 LIMIT_FLAG(max_level_bytes);
-static_assert(kLimitTable.size() == 13, "Give each limit a flag");
+static_assert(kLimitTable.size() == 15, "Give each limit a flag");
 
 namespace deadeye::server {
 namespace {

@@ -9,6 +9,8 @@ from scenes import INTERCEPT, LONG_VOLLEY, RANGE, trajectory, volley
 REFUSALS = {StatusCode.INVALID_ARGUMENT: 400, StatusCode.RESOURCE_EXHAUSTED: 413}
 BALL = {"sphere": {"center": {"y": 99}, "radius": 1}}
 PATH = {"speed": 1, "waypoints": [{"x": 9}, {"x": 9, "z": 9}, {"z": 9}]}
+SHELL = {"projectile": {"speed": 30}}
+SEEN = {"target": {"radius": 1}, "observations": [{"time": t, "position": {"x": 9}} for t in (-2, -1, 0)]}
 BATCH = {"queries": [{"range": RANGE}] * 3}
 
 # A limit, a value for it, and a request that passes that value but not the default.
@@ -26,6 +28,8 @@ CASES = [
         "ComputeIntercept",
         {**INTERCEPT, "world": {"obstacles": [{**BALL, "name": "ball"}]}},
     ),
+    ("max_bodies", 2, "ComputeBestShot", {**SHELL, "enemies": [SEEN] * 3}),
+    ("max_observations", 2, "ComputeBestShot", {**SHELL, "enemies": [SEEN]}),
     ("max_request_messages", 5, "ComputeBatch", BATCH),
     ("max_steps_per_call", 50_000, "ComputeVolley", LONG_VOLLEY),
 ]

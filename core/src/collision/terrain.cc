@@ -247,6 +247,16 @@ bool Terrain::MayReach(const Bounds& box, double reach) const {
          box.low.y - reach;
 }
 
+double Terrain::TimeToCrease(Vec3 point, Vec3 velocity, double overhang) const {
+  double time = kNever;
+  for (const Vec3 across : {Vec3{1, 0, 0}, Vec3{0, 0, 1}, Vec3{1, 0, -1}}) {
+    const double speed = Dot(velocity, across);
+    const double cells = Dot(point - origin_, across) * std::copysign(cells_per_unit_, speed);
+    time = std::min(time, ((std::ceil(cells) - cells) * cell_size_ + overhang) / std::abs(speed));
+  }
+  return time;
+}
+
 void Terrain::ForEachPrism(const Bounds& box, double reach, Budget& budget,
                            absl::FunctionRef<void(const Prism&)> visit) const {
   const Cells cells = CellsUnder(box, reach);

@@ -74,6 +74,12 @@ FlightLaw::Terms FlightLaw::At(double time) const {
 
   const double tick = std::floor(time / time_step_);
   const double share = time / time_step_ - tick;
+  if (decay_ == 0 && first_rule_ == rule_) {
+    const auto [a, b, c, d] = rule_;
+    const double drop_step = c * b * tick + d;
+    const double drop = tick * (d + c * b * (tick - 1) / 2) + share * drop_step;
+    return {c * (tick + share), drop, c / time_step_, drop_step / time_step_, 1, b * (tick + share)};
+  }
   const StepRule before = tick > 0 ? first_rule_.Then(Repeated(tick - 1)) : Repeated(tick);
   const auto [a, b, c, d] = tick == 0 ? first_rule_ : rule_;
   const auto [keep, gain, reach, drop] = before;

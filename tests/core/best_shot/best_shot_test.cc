@@ -156,7 +156,7 @@ TEST(BestShot, BadBodiesAreRefusedByName) {
   EXPECT_THAT(refusal({.futures = {{1}, {0}}}), StartsWith("enemies[1].futures[1].weight"));
   EXPECT_THAT(refusal({.parts = {{"bare"}}}), StartsWith("enemies[1].parts[0].shape"));
   EXPECT_THAT(refusal({.strafe = Strafe{5, 2, 1}}), StartsWith("enemies[1].strafe.min_turn_time"));
-  EXPECT_THAT(ComputeBestShot({}, {kRocket}).status().message(), StartsWith("enemies"));
+  EXPECT_THAT(std::string(ComputeBestShot({}, {kRocket}).status().message()), StartsWith("enemies"));
 }
 
 }  // namespace

@@ -77,7 +77,7 @@ TEST(Dodgers, AStrafingRuleGivesTheGamesChance) {
   const Scene scene = Scene::Create({.gravity = Vec3{}}).value();
   const Style& style = kStrafers[0];
   const int shots = Trials(600);
-  const Run run(style, shots + 5, dice);
+  const game::Run run(style, shots + 5, dice);
   for (const double range : kRanges) {
     double surplus = 0;
     for (int now = 1; now <= shots; ++now) {

@@ -98,6 +98,13 @@ class Triangles {
     return first;
   }
 
+  bool HasRoomAt(Vec3 point, double radius) const {
+    return std::ranges::none_of(faces_, [&](const Face& face) {
+      const auto& [a, b, c] = face.corners;
+      return face.IsNear(point, radius) && shapes::ToTriangle(point, a, b, c) <= radius;
+    });
+  }
+
  private:
   static constexpr double kNeighbourhood = 3;
 
@@ -156,6 +163,7 @@ inline Goal HiddenGoal(const Triangles& level, const std::vector<Vec3>& places, 
                        double speed, double radius, Dice& dice) {
   for (;;) {
     const Vec3 hand = places[dice.Below(static_cast<int>(places.size()))] + Vec3{0, 1.5, 0};
+    if (!level.HasRoomAt(hand, rule.radius)) continue;
     const Vec3 velocity = dice.Direction() * speed;
     const Vec3 place = Burst(level, rule, {hand, velocity});
     const auto is_steady = [&](int) {

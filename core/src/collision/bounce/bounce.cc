@@ -159,7 +159,6 @@ class Follower {
   // contact of `swept`.
   Leg Travel(Flight& shown, Flight& swept, Sweep sweep) {
     const double left = until_ - time_;
-    sweep.own_time = own_time_;
     sweep.launch_time = Now().time;
     sweep.ignored = watch_.passage.ignored;
     std::optional<double> landing;
@@ -191,8 +190,13 @@ class Follower {
   // A ball that a bounce has set clear of every surface is swept a little smaller, so that it need
   // not be forgiven for the surface that it leaves.
   Sweep ThroughAir(double duration) const {
-    if (clear_) return {.until = duration, .radius = flying_radius_ - margin_, .forgives = false};
-    return {.until = duration, .radius = flying_radius_, .knows_side = touched_};
+    if (!clear_) {
+      return {.until = duration, .radius = flying_radius_, .own_time = own_time_, .knows_side = touched_};
+    }
+    return {.until = duration,
+            .radius = flying_radius_ - margin_,
+            .forgives = false,
+            .own_time = std::min(own_time_, hop_time_)};
   }
 
   // When drag alone has brought a flight under the speed of rest.
@@ -289,7 +293,8 @@ class Follower {
     const Leg leg = Travel(shown, swept,
                            {.until = std::min(step->duration, TimeToStop(model.push)),
                             .radius = clearance_ - slack_,
-                            .forgives = false});
+                            .forgives = false,
+                            .own_time = own_time_});
     if (leg.ending) return leg.ending;
     if (leg.duration > 0) ball_.rim = Lerp(start.rim, step->end.rim, leg.duration / step->duration);
     ball_.velocity = ball_.velocity * std::min(1.0, model_.top_speed / Norm(ball_.velocity));
@@ -364,7 +369,15 @@ class Follower {
       offset_ = -NearestAllowed({}, inflation);
     }
     clear_ = clearance_ >= flying_radius_ - margin_ / 4;
+    hop_time_ = struck != nullptr ? HopTime(*struck) : kNever;
     if (lifts) Lift(struck->normal * script_.lift);
+  }
+
+  // A little more than the time until it falls back to a surface. A sweep looks there first.
+  double HopTime(const Touch& surface) const {
+    const double pull = -Dot(model_.steady(), surface.normal);
+    const double leaving = SpeedFrom(surface, ball_.velocity);
+    return pull > 0 && leaving > 0 ? 2.2 * leaving / pull + tick_ : kNever;
   }
 
   // It stops halfway to anything that is in the way.
@@ -477,6 +490,7 @@ class Follower {
   Vec3 offset_;           // To its true centre, while it rolls with a larger radius than its own.
   double clearance_ = 0;  // To the nearest surface, while it rolls.
   double own_time_;
+  double hop_time_ = kNever;
   double flying_radius_;
   double tick_;        // 0 for none.
   double margin_ = 0;  // A distance that rounding cannot hide.

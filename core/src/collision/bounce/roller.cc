@@ -8,6 +8,9 @@ namespace {
 
 // Drag changes the speed by at most this share in a step; the error is a quarter of its square.
 constexpr double kDragPerStep = 0.02;
+// Terrain is rough, and each of its creases magnifies an error far more than a step makes one. There
+// a step may err by this share of its length.
+constexpr double kErrorOnTerrain = 1e-3;
 // A slope this slight is level.
 constexpr double kLevel = 1e-9;
 
@@ -83,15 +86,18 @@ std::optional<Roller::Step> Roller::Next(const Ball& ball, const Touches& suppor
   double to_edge = kNever;
   for (const Touch& support : supports) {
     const Vec3 velocity = ball.velocity - support.velocity;
-    // Terrain is not convex: it may dip between two points of one plane, but not within a cell.
-    if (const Terrain* terrain = obstacles_.terrain(support.obstacle_index)) {
-      duration = std::min({duration, terrain->cell_size() / 2 / Norm(velocity),
-                           std::sqrt(terrain->cell_size() / Norm(FreeAcceleration(ball)))});
-    }
     // A step keeps to one triangle. At x past its edge, a ball is x^2 / 2r farther from it.
+    const double overhang = std::sqrt(std::max(support.distance, slack) * slack) / 4;
     if (support.triangle && !support.sharp) {
-      const double overhang = std::sqrt(std::max(support.distance, slack) * slack) / 4;
       to_edge = std::min(to_edge, support.triangle->TimeToLeave(ball.position, velocity, overhang));
+    }
+    if (const Terrain* terrain = obstacles_.terrain(support.obstacle_index)) {
+      // Terrain is not convex: it may dip between two points of one plane, but not within a cell.
+      duration = std::min(duration, std::sqrt(terrain->cell_size() / Norm(FreeAcceleration(ball))));
+      const LocalAxes& axes = obstacles_.axes();
+      const Vec3 foot = ball.position - support.normal * support.distance - support.velocity * passage.time;
+      to_edge = std::min(to_edge, support.sharp ? terrain->cell_size() / 2 / Norm(velocity)
+                                                : terrain->TimeToCrease(axes.ToLocal(foot), axes.ToLocal(velocity), overhang));
     }
   }
   const double planned = duration;
@@ -147,7 +153,8 @@ std::optional<Ball> Roller::Try(const Ball& start, const Touches& supports, doub
   const double travel = Norm(mean + frame) * duration;
   const double change = Distance(ball.velocity, end.velocity) * duration;
   const double error = Distance(half.velocity, mean) * duration;
-  if (error > slack + drag * (drag * travel + change) / 2) return std::nullopt;
+  const double rough = obstacles_.terrain(supports[0].obstacle_index) != nullptr ? kErrorOnTerrain : 0;
+  if (error > slack + rough * travel + drag * (drag * travel + change) / 2) return std::nullopt;
   // A path that turns far could leave a face and come back to it.
   if (change > slack &&
       Dot(ball.velocity, end.velocity) < 0.9 * Norm(ball.velocity) * Norm(end.velocity)) {

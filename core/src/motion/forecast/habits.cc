@@ -9,7 +9,6 @@
 
 #include "core/src/math/constants.h"
 #include "core/src/motion/forecast/track.h"
-#include "/tmp/w/tune.h"
 
 namespace deadeye {
 namespace {
@@ -18,6 +17,11 @@ constexpr int kMostLags = 10;
 constexpr int kMostKnots = 32;
 // Of coordinates: what single precision leaves even in exact positions.
 constexpr double kLeastNoise = 1e-7;
+// These were chosen by hits on simulated dodgers, and a factor of two in any changes little.
+constexpr int kMemoriesToWindow = 4;
+constexpr double kDrift = 0.25;  // Of the distance run: how far two runs that are alike drift apart.
+constexpr double kFading = 2.5;  // A point at the window's far end counts exp(-kFading) as much.
+constexpr double kEvenNovelty = 30;  // At this, the present motion counts as much as the past.
 
 // A move over the ground. Multiplying by one of unit length turns it about up.
 using Ground = std::complex<double>;
@@ -69,8 +73,8 @@ class Pattern {
       : points_(track.points) {
     // Two runs that are alike drift apart with time, so older points count for less.
     const auto add = [&](int lag, Vec3 position) {
-      const double drift = TUNE(DRIFT, 0.25) * stride * (std::abs(lag) + TUNE(DRIFT0, 0.3));
-      const double fade = std::exp(-TUNE(FADE, 1) * std::abs(lag) / window);
+      const double drift = kDrift * stride * (std::abs(lag) + 0.3);
+      const double fade = std::exp(-kFading * std::abs(lag) / window);
       lags_.push_back({lag, fade / (noise * noise + drift * drift), position});
     };
     if (next) add(-1, *next);
@@ -199,6 +203,21 @@ Course Replay(const Track& track, const Pattern& pattern, const Pattern::Match& 
   return Course(samples);
 }
 
+// How many equal, independent samples some weighted moments are worth. Neighbours are one occasion.
+double OccasionsAmong(std::vector<std::pair<int, double>> moments) {
+  std::ranges::sort(moments);
+  double total = 0;
+  double squares = 0;
+  double occasion = 0;
+  for (size_t i = 0; i < moments.size(); ++i) {
+    occasion += moments[i].second;
+    if (i + 1 < moments.size() && moments[i + 1].first == moments[i].first + 1) continue;
+    total += occasion;
+    squares += std::pow(std::exchange(occasion, 0), 2);
+  }
+  return total * total / squares;
+}
+
 }  // namespace
 
 Habits::Habits(const Body& body, const Frame& frame)
@@ -221,7 +240,7 @@ Habits::Habits(const Body& body, const Frame& frame)
   if (!IsZero(given.position)) trend_.centre_time = trend_.centre_error = 0;
 }
 
-Forecast Habits::Futures(const Sampling& sampling, RandomStream& random) const {
+Habits::Outlook Habits::Futures(const Sampling& sampling, RandomStream& random) const {
   // An axis along which nothing was ever seen to change has no noise, as in a 2D view.
   Vec3 spread;
   for (const auto axis : {&Vec3::x, &Vec3::y, &Vec3::z}) {
@@ -234,7 +253,7 @@ Forecast Habits::Futures(const Sampling& sampling, RandomStream& random) const {
     fewer.count = 2 * static_cast<int>(std::ceil(share * sampling.count / 4));
     Forecast forecast = CarryOn(trend_, track, run_time, spread, frame_, fewer, random);
     Normalize(forecast, share);
-    return forecast;
+    return Outlook{std::move(forecast)};
   };
   if (trend_.is_steady) return carry_on(nullptr, kNever, 1);
 
@@ -246,7 +265,7 @@ Forecast Habits::Futures(const Sampling& sampling, RandomStream& random) const {
   const Pace pace = PaceOf(track, ahead);
   const double run_time = 2 * (trend_.duration + pace.memory * track.step);
   const int window = std::max(
-      1, std::min({std::max(static_cast<int>(TUNE(WINDOW, 4) * pace.memory), 6), count / 4, track.points.back().before}));
+      1, std::min({std::max(kMemoriesToWindow * pace.memory, 6), count / 4, track.points.back().before}));
   if (track.points.back().before < window) return carry_on(&track, run_time, 1);
 
   const Course present(trend_.target, frame_);
@@ -268,7 +287,7 @@ Forecast Habits::Futures(const Sampling& sampling, RandomStream& random) const {
   // More history allows both closer matches and more of them.
   const auto available = static_cast<double>(matches.size());
   const int kept = static_cast<int>(
-      std::min({available, TUNE(KEPT, 3) * std::sqrt(available), static_cast<double>(sampling.count)}));
+      std::min({available, 3 * std::sqrt(available), static_cast<double>(sampling.count)}));
   const auto by_mismatch = [](const Pattern::Match& a, const Pattern::Match& b) {
     return std::tie(a.mismatch, a.index) < std::tie(b.mismatch, b.index);
   };
@@ -276,8 +295,10 @@ Forecast Habits::Futures(const Sampling& sampling, RandomStream& random) const {
   matches.resize(kept);
   std::ranges::sort(matches, by_mismatch);
   const double least = matches[0].mismatch;
-  const double bandwidth = TUNE(BAND, 1) * (matches[static_cast<size_t>(kept * TUNE(RANK, 0.3))].mismatch - least) + TUNE(BANDN, 0.2) * pattern.noise() + TUNE(BANDL, 0) * least + 1e-9;
+  // Matches that differ by less than most of them do, or than noise does, count about the same.
+  const double bandwidth = 2 * (matches[kept * 3 / 10].mismatch - least) + pattern.noise() / 5 + 1e-9;
 
+  std::vector<std::pair<int, double>> moments;
   Forecast forecast;
   forecast.reserve(kept);
   std::vector<TimedPosition> samples;
@@ -289,6 +310,7 @@ Forecast Habits::Futures(const Sampling& sampling, RandomStream& random) const {
       course = course.Shifted(body_.target.position - course.Position(0));
     }
     forecast.push_back({weight, std::move(course)});
+    moments.emplace_back(match.index, weight);
   }
 
   // The present motion fits the pattern too. It takes over where it fits far better than any past
@@ -296,15 +318,14 @@ Forecast Habits::Futures(const Sampling& sampling, RandomStream& random) const {
   const double own = pattern.Compare(0, [&](int lag) {
     return ToLocal(frame_, present.Position(start - lag * track.step));
   }).mismatch;
-  const double novelty = std::pow(least / (own + pattern.noise() + TUNE(OWN0, 0.1)), 2);
-  const double share = std::max(novelty / (novelty + TUNE(NOVEL, 30)), ahead / (ahead + TUNE(SHORT, 2) * available));
-  if (share < 0.04) {
-    Normalize(forecast);
-    return forecast;
+  const double novelty = std::pow(least / (own + pattern.noise() + 0.1), 2);
+  const double share = std::max(novelty / (novelty + kEvenNovelty), ahead / (ahead + 2 * available));
+  const double replayed = share < 0.04 ? 1 : 1 - share;
+  Normalize(forecast, replayed);
+  if (replayed < 1) {
+    for (WeightedCourse& future : carry_on(&track, run_time, share).forecast) forecast.push_back(std::move(future));
   }
-  Normalize(forecast, 1 - share);
-  for (WeightedCourse& future : carry_on(&track, run_time, share)) forecast.push_back(std::move(future));
-  return forecast;
+  return {std::move(forecast), OccasionsAmong(moments) / (replayed * replayed)};
 }
 
 }  // namespace deadeye

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/src/math/constants.h"
 #include "core/src/motion/forecast/forecast.h"
 #include "core/src/motion/forecast/trend.h"
 
@@ -8,6 +9,11 @@ namespace deadeye {
 // What a body's observations say of it.
 class Habits {
  public:
+  struct Outlook {
+    Forecast forecast;
+    double occasions = kInfinity;  // How many separate moments of the past it rests on.
+  };
+
   // The body is valid and has observations. It and the frame must outlive this.
   Habits(const Body& body, const Frame& frame);
 
@@ -16,7 +22,7 @@ class Habits {
 
   // Finds the moments of its past that are most like the present, and plays each forward from
   // here. Where there are few, or none is alike, the present motion carries on in their place.
-  Forecast Futures(const Sampling& sampling, RandomStream& random) const;
+  Outlook Futures(const Sampling& sampling, RandomStream& random) const;
 
  private:
   const Body& body_;

@@ -1,6 +1,7 @@
 #include "deadeye/core/tactics/best_shot.h"
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 #include "core/src/query/best_shot/figure.h"
@@ -17,6 +18,23 @@ namespace {
 constexpr int kTrials = 400;
 constexpr int kFlights = 100;
 constexpr int kLikelyPositions = 32;
+
+// Futures from a body's past cannot be drawn anew, so the aim that did best on them was partly
+// lucky: by about a standard error of its chance, and by less where it had few rivals.
+void DiscountLuck(std::span<const Figure> enemies, Score& score) {
+  for (size_t i = 0; i < enemies.size(); ++i) {
+    Score::OfBody& body = score.bodies[i];
+    const double chance = body.hit_chance;
+    if (chance == 0) continue;
+    const double luck = std::min((1 - chance) * std::sqrt(chance / enemies[i].occasions), 0.6 * chance);
+    const double value = enemies[i].pieces[std::ranges::max_element(body.part_hits) - body.part_hits.begin()].value;
+    const double damage = std::min(luck * value, body.damage * luck / chance);
+    body.hit_chance -= luck;
+    score.hit_chance -= luck;
+    body.damage -= damage;
+    score.damage -= damage;
+  }
+}
 
 BodyResult Describe(const Figure& figure, const Score::OfBody& score, std::optional<double> time) {
   const Course::Leg now = figure.present.At(0);
@@ -63,6 +81,7 @@ absl::StatusOr<BestShotResult> Answer(const SceneData& scene, const BestShotQuer
       result = {.outcome = Outcome::kNotConverged};
     } else {
       score = std::move(rated);
+      DiscountLuck(std::span(figures).first(query.enemies.size()), score);
       time = shot.impact_time();
       result.aim_point = aim.Position(*time);
       result.outcome = score.worth() > 0       ? Outcome::kHit

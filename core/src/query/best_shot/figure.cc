@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <utility>
 #include <variant>
 
 #include "core/src/collision/line.h"
@@ -134,7 +135,9 @@ void Figure::DrawFutures(const Problem& problem, const Sampling& sampling, Rando
   const Vec3 position = present.Position(0);
   problem.budget.NextShot();
   if (habits) {
-    futures = habits->Futures(sampling, random);
+    Habits::Outlook outlook = habits->Futures(sampling, random);
+    futures = std::move(outlook.forecast);
+    occasions = outlook.occasions;
   } else if (body.strafe) {
     const Vec3 across = problem.scene.view() == View::kSide
                             ? frame.forward

@@ -39,6 +39,7 @@ struct Figure {
   Course present;  // If it carried on as it moves now.
 
   Forecast futures;
+  double occasions = kInfinity;  // As Habits::Outlook counts them.
   double horizon = kNever;
   double spread = 0;  // How far from the present position any future starts.
   double top_speed = 0;

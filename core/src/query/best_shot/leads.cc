@@ -5,7 +5,6 @@
 #include <utility>
 
 #include "core/src/solve/solver.h"
-#include "/tmp/w/tune.h"
 
 namespace deadeye {
 namespace {
@@ -32,7 +31,7 @@ class Crowd {
     const Vec3 across = problem.scene.planar() ? Vec3{-heading.y, heading.x, 0}
                                                : problem.frame().Facing(heading).side;
     const double shake = aim_error_degrees * kRadiansPerDegree * range_;
-    width_ = std::hypot(figure.Extent(across) + problem.projectile.radius, 1.2 * shake) * TUNE(WIDTH, 1) +
+    width_ = std::hypot(figure.Extent(across) + problem.projectile.radius, 1.2 * shake) +
              1e-6 * range_;
     for (const auto& [weight, course] : figure.futures) {
       double time = guide.impact_time();

@@ -12,7 +12,6 @@
 #include "core/src/query/best_shot/leads.h"
 #include "core/src/query/best_shot/scorer.h"
 #include "core/src/solve/solver.h"
-#include "/tmp/w/tune.h"
 
 namespace deadeye {
 namespace {
@@ -25,6 +24,8 @@ constexpr int kFewestFutures = 16;
 constexpr double kFlightsToHorizon = 2.2;
 // A later candidate must be worth this share more, so that a tie goes to the plainer aim.
 constexpr double kWorthChanging = 1e-3;
+// With nothing in the way, a lead is tried if it has this share of the likeliest one's chance.
+constexpr double kRivalLead = 0.8;
 // Past these steps of work for each enemy, only its first aims are tried.
 constexpr int64_t kStepsPerEnemy = 150'000;
 
@@ -73,7 +74,7 @@ class ShotSearch {
     for (size_t i = 0; i < enemies_.size() && status_.ok(); ++i) {
       last_step_ = problem_.budget.spent() + kStepsPerEnemy;
       for (const Lead& lead : leads[i]) {
-        if (&lead != leads[i].data() && lead.chance < leads[i][0].chance * TUNE(LEADS, 0.8) && !HasTrouble()) break;
+        if (&lead != leads[i].data() && lead.chance < leads[i][0].chance * kRivalLead && !HasTrouble()) break;
         TryBody(enemies_[i], lead);
       }
       if (query_.blast && has_obstacles_ && !leads[i].empty()) TrySurfaces(i, leads);
