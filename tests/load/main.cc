@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstdio>
 #include <exception>
+#include <fstream>
 #include <functional>
 #include <string>
 #include <vector>
@@ -104,45 +105,54 @@ void PrintApis(double seconds, const Server& ours, const Server& generic, const 
   PrintRatio("gRPC's own health check", their_health, "ours", our_health);
 }
 
-double PrintTicks(const char* name, double seconds, const Server& server, const Fleet& fleet) {
-  const Measurement run = TickFor(seconds, server, fleet);
-  std::printf("%-10s %6d %5.0f %8.2f %8.2f %12.0f %11.0f%%\n", name, fleet.games, fleet.hertz,
-              1e3 * run.Percentile(50), 1e3 * run.Percentile(99), 1e6 * run.CpuPerCall(),
-              100 * run.server_cpu_seconds / run.seconds);
-  return run.Percentile(99);
+// The same ticks go to a server that does nothing, which shows how much of the tail is the machine's.
+void PrintTicks(const char* name, double seconds, const Server& ours, const Server& idle, const Fleet& fleet) {
+  std::printf("%-10s %6d %5.0f", name, fleet.games, fleet.hertz);
+  for (const Server* server : {&ours, &idle}) {
+    const Measurement run = TickFor(seconds, *server, fleet);
+    std::printf(" | %12.0f %7.2f %7.2f %4.0f%%", 1e6 * run.CpuPerCall(), 1e3 * run.Percentile(50),
+                1e3 * run.Percentile(99), 100 * run.server_cpu_seconds / run.seconds);
+  }
+  std::puts("");
 }
 
-void PrintGames(double seconds, const Server& server) {
-  constexpr double kLatest = 2e-3;
-  std::printf("%-10s %6s %5s %8s %8s %12s %12s\n", "game", "games", "Hz", "p50 ms", "p99 ms",
-              "CPU us/tick", "server busy");
+// As deadeye-arena records them.
+std::vector<std::string> ReadTicks(const std::string& path) {
+  std::vector<std::string> ticks;
+  std::ifstream file(path);
+  for (std::string line; std::getline(file, line);) {
+    v1::StreamBatchesRequest tick;
+    if (!google::protobuf::util::JsonStringToMessage(line, &tick).ok()) throw std::runtime_error("no tick: " + path);
+    ticks.push_back(tick.SerializeAsString());
+  }
+  if (ticks.empty()) throw std::runtime_error("no ticks: " + path);
+  return ticks;
+}
+
+void PrintGames(double seconds, const Server& ours, const Server& idle, const std::string& arena_ticks) {
+  std::printf("%-23s | %-34s | %s\n", "", "Deadeye", "a server that does nothing");
+  constexpr char kColumns[] = " CPU us/tick  p50 ms  p99 ms  busy";
+  std::printf("%-10s %6s %5s | %s | %s\n", "game", "games", "Hz", kColumns, kColumns);
   v1::StreamBatchesRequest greeting;
   *greeting.mutable_world() = Terrain();
-  PrintTicks("strategy", seconds, server,
-             {1, 30, greeting.SerializeAsString(), Serialized(8, StrategyTick)});
-
-  Fleet fleet{.ticks = Serialized(64, ShooterTick)};
-  int served = 0;
-  for (const int games : {25, 50, 100, 150, 200, 250, 300, 400, 500}) {
-    fleet.games = games;
-    double p99 = PrintTicks("shooter", seconds, server, fleet);
-    // Once may be the machine's doing.
-    if (p99 >= kLatest) p99 = PrintTicks("shooter", seconds, server, fleet);
-    if (p99 >= kLatest) break;
-    served = games;
+  PrintTicks("strategy", seconds, ours, idle, {1, 30, greeting.SerializeAsString(), Serialized(8, StrategyTick)});
+  for (const int games : {1, 8}) {
+    PrintTicks("arena", seconds, ours, idle, {.games = games, .hertz = 30, .ticks = ReadTicks(arena_ticks)});
   }
-  std::printf("Game servers at 200 shots a tick, with p99 under 2 ms: %d\n", served);
+  for (const int games : {25, 100, 200}) {
+    PrintTicks("shooter", seconds, ours, idle, {.games = games, .ticks = Serialized(64, ShooterTick)});
+  }
 }
 
 void Run(const std::vector<std::string>& args) {
   const auto server = [&](size_t at) { return Server{args.at(at), std::stoi(args.at(at + 1))}; };
   if (args.at(0) == "requests") return PrintRequests(args.at(1));
-  if (args[0] == "idle") ServeIdly(kBigVolley);
+  if (args[0] == "idle") ServeIdly(kBigVolley, 200);
   if (args[0] == "generic") ServeOnGenericApi();
   if (args[0] == "core") ServeOnCoreApi();
   if (args[0] == "apis") return PrintApis(std::stod(args.at(1)), server(2), server(4), server(6));
   if (args[0] == "overhead") return PrintOverhead(std::stod(args.at(1)), server(2), server(4));
-  if (args[0] == "games") return PrintGames(std::stod(args.at(1)), server(2));
+  if (args[0] == "games") return PrintGames(std::stod(args.at(1)), server(2), server(4), args.at(6));
   throw std::runtime_error("no such command: " + args[0]);
 }
 
