@@ -74,6 +74,7 @@ void AddOpponentRows() {
   AddOpenRow("best shot/open", kUnit, 1, 1000);
   AddOpenRow("best shot/8,000 snapshots", "best shot/open", 1, 8000);
   AddOpenRow("best shot/8 enemies", "best shot/open", 8, 1000);
+  AddOpenRow("best shot/64 enemies", "best shot/open", 64, 1000);
   AddLevelRow();
 }
 

@@ -116,6 +116,18 @@ TEST(BestShot, ABlastReachesAnEnemyInCoverFromTheWallBehind) {
   EXPECT_NEAR(best.expected_damage, 1 - (Distance(burst, {20, 0.5, 0}) - 0.5) / 4, 0.01);
 }
 
+TEST(BestShot, InACrowdItFindsTheOneInViewAndTheThickestKnot) {
+  BestShotQuery query{kRocket, kShooter};
+  for (int i = 0; i < 40; ++i) query.enemies.push_back(Ball({20, 0.5, 10.0 * (i - 20)}));
+  query.enemies.push_back(Ball({-20, 0.5, 0}));
+  const World walled{.obstacles = {kFloor, {"wall", Plane{{10, 0, 0}, {-1, 0, 0}}}}};
+  EXPECT_EQ(Best(walled, query).enemies.back().hit_chance, 1);
+
+  query.enemies.push_back(Ball({-20, 0.5, 2}));
+  query.blast = Blast{.radius = 3, .damage = 5, .edge_damage = 5};
+  EXPECT_GE(Best({.obstacles = {kFloor}}, query).expected_damage, 10);
+}
+
 TEST(BestShot, ItSaysWhyNoShotDoesAnyGood) {
   const Body enemy = Ball({20, 1.6, 0});
   EXPECT_EQ(Best({}, {{.launch = FixedSpeed{5}}, kShooter, {enemy}}).outcome, Outcome::kOutOfReach);

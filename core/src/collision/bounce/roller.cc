@@ -153,7 +153,8 @@ std::optional<Ball> Roller::Try(const Ball& start, const Touches& supports, doub
   const double travel = Norm(mean + frame) * duration;
   const double change = Distance(ball.velocity, end.velocity) * duration;
   const double error = Distance(half.velocity, mean) * duration;
-  const double rough = obstacles_.terrain(supports[0].obstacle_index) != nullptr ? kErrorOnTerrain : 0;
+  const bool is_on_a_face = supports.size() == 1 && !supports[0].sharp;
+  const double rough = is_on_a_face && obstacles_.terrain(supports[0].obstacle_index) != nullptr ? kErrorOnTerrain : 0;
   if (error > slack + rough * travel + drag * (drag * travel + change) / 2) return std::nullopt;
   // A path that turns far could leave a face and come back to it.
   if (change > slack &&

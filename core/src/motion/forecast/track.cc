@@ -10,7 +10,7 @@ namespace {
 
 // An interval this many times the usual one is a gap, in which the body may have done anything.
 constexpr double kGap = 4;
-constexpr size_t kPointsToTune = 384;
+constexpr size_t kPointsToTune = 160;
 
 // Kalman's filter for one coordinate whose velocity wanders. Time is in steps, variances are in
 // units of the noise's, and `wander` is the variance that each step adds to the velocity.

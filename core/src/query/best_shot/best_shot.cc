@@ -73,6 +73,10 @@ absl::StatusOr<BestShotResult> Answer(const SceneData& scene, const BestShotQuer
   std::optional<double> time;
   if (found->shot) {
     const Shot& shot = *found->shot;
+    for (size_t i = 0; i < figures.size(); ++i) {
+      Figure& figure = figures[i];
+      if (figure.body.strafe) figure.DrawFutures(problem, figure.sampling, RandomStream(~query.seed, i + 1));
+    }
     Score rated = Scorer(problem, query, figures, kTrials, kFlights, RandomStream(~query.seed, 0))
                       .Rate(shot, found->is_clear);
     const Course& aim = *found->aim;

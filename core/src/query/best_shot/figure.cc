@@ -130,7 +130,8 @@ double Figure::Extent(Vec3 direction) const {
   return extent;
 }
 
-void Figure::DrawFutures(const Problem& problem, const Sampling& sampling, RandomStream random) {
+void Figure::DrawFutures(const Problem& problem, Sampling how, RandomStream random) {
+  sampling = how;
   const Frame& frame = problem.frame();
   const Vec3 position = present.Position(0);
   problem.budget.NextShot();

@@ -21,7 +21,7 @@ struct Figure {
   // The body is valid. It and the scene must outlive the figure.
   Figure(const Body& body, bool is_ally, const SceneData& scene);
 
-  void DrawFutures(const Problem& problem, const Sampling& sampling, RandomStream random);
+  void DrawFutures(const Problem& problem, Sampling how, RandomStream random);
 
   // Whether its futures are samples of many more, and hold only up to the horizon.
   bool is_sampled() const { return body.strafe || habits; }
@@ -39,6 +39,7 @@ struct Figure {
   Course present;  // If it carried on as it moves now.
 
   Forecast futures;
+  Sampling sampling;  // That they were drawn by.
   double occasions = kInfinity;  // As Habits::Outlook counts them.
   double horizon = kNever;
   double spread = 0;  // How far from the present position any future starts.

@@ -66,16 +66,19 @@ class Scorer::Trials {
             problem_.budget);
       }
       if (contact && is_clear && error == 0) contact->time = std::max(contact->time, shot_.flight_time);
-      for (int trial = k; trial < scorer_.trials_; trial += scorer_.flights_) {
-        RunTrial(flight, contact, trial);
+      for (int trial = k; trial < std::ssize(scorer_.weights_); trial += scorer_.flights_) {
+        weight_ = scorer_.weights_[trial];
+        if (weight_ > 0) RunTrial(flight, contact, trial);
       }
     }
+    // The weights add up to a whole number, so that what is certain comes out as exactly 1.
+    const auto trials = static_cast<double>(scorer_.weights_.size());
     for (double* sum : {&score_.hit_chance, &score_.damage, &score_.ally_damage, &score_.blocked}) {
-      *sum /= scorer_.trials_;
+      *sum /= trials;
     }
     for (Score::OfBody& body : score_.bodies) {
-      body.hit_chance /= scorer_.trials_;
-      body.damage /= scorer_.trials_;
+      body.hit_chance /= trials;
+      body.damage /= trials;
     }
     return std::move(score_);
   }
@@ -160,8 +163,9 @@ class Scorer::Trials {
     const double bound = figure.bound + radius_ + skin_;
     double time = pass.time;
     double speed = 0;
+    State passing;
     for (int i = 0; i < kMostSteps / 4; ++i) {
-      const auto [position, velocity] = relative(time);
+      const auto [position, velocity] = passing = relative(time);
       const Vec3 gap = position - figure.middle;
       speed = Norm(velocity);
       if (speed == 0) break;
@@ -174,6 +178,10 @@ class Scorer::Trials {
     }
     const double entry = std::max(0.0, time - 1.5 * bound / speed);
     for (int piece = 0; piece < std::ssize(figure.pieces); ++piece) {
+      // Over the body's length, the pass is nearly straight.
+      const RoundedBox& solid = figure.pieces[piece].solid;
+      const double aside = Norm(Cross(passing.position - solid.origin, passing.velocity)) / speed;
+      if (aside > Norm(solid.half_extents) + solid.radius + radius_ + skin_ + bound / 2) continue;
       time = entry;
       for (int i = 0; i < kMostSteps && time <= first.time; ++i) {
         const auto [position, velocity] = relative(time);
@@ -190,8 +198,8 @@ class Scorer::Trials {
   }
 
   void Harm(size_t figure, double damage) {
-    score_.bodies[figure].damage += damage;
-    (figures_[figure].is_ally ? score_.ally_damage : score_.damage) += damage;
+    score_.bodies[figure].damage += weight_ * damage;
+    (figures_[figure].is_ally ? score_.ally_damage : score_.damage) += weight_ * damage;
   }
 
   void RunTrial(Flight& flight, const std::optional<Contact>& contact, int trial) {
@@ -199,14 +207,14 @@ class Scorer::Trials {
     for (const Pass& pass : passes_) FindStrike(flight, pass, CourseOf(pass.figure, trial), first);
     const bool strikes = first.piece >= 0;
     const bool stopped = strikes ? figures_[first.figure].is_ally : contact.has_value();
-    if (stopped && first.time < shot_.flight_time) score_.blocked += 1;
+    if (stopped && first.time < shot_.flight_time) score_.blocked += weight_;
     if (strikes) {
       const Figure& figure = figures_[first.figure];
       Score::OfBody& own = score_.bodies[first.figure];
-      own.hit_chance += 1;
+      own.hit_chance += weight_;
       own.part_hits.resize(figure.pieces.size());
-      own.part_hits[first.piece] += 1;
-      if (!figure.is_ally) score_.hit_chance += 1;
+      own.part_hits[first.piece] += weight_;
+      if (!figure.is_ally) score_.hit_chance += weight_;
       Harm(first.figure, figure.pieces[first.piece].value);
     }
     if (!scorer_.query_.blast || !(strikes || contact)) return;
@@ -249,6 +257,7 @@ class Scorer::Trials {
   double radius_;
   double skin_ = 0;
   double until_ = 0;
+  double weight_ = 1;  // Of the trial in hand.
   std::vector<Pass> passes_;
   Score score_;
 };
@@ -259,12 +268,21 @@ Scorer::Scorer(const Problem& problem, const BestShotQuery& query, std::span<con
       query_(query),
       figures_(figures),
       flights_(query.aim_error_degrees > 0 ? flights : 1) {
-  const auto is_certain = [](const Figure& figure) { return figure.futures.size() == 1; };
-  trials_ = std::ranges::all_of(figures, is_certain) ? flights_ : trials;
+  const auto is_in_doubt = [](const Figure& figure) { return figure.futures.size() > 1; };
+  const auto doubtful = std::ranges::count_if(figures, is_in_doubt);
+  weights_.assign(doubtful > 0 ? trials : flights_, 1);
+  const bool has_one_doubt = doubtful == 1 && flights_ == 1;
   for (const Figure& figure : figures) {
-    std::vector<int>& draws = draws_.emplace_back(EvenDraws(figure.futures, trials_));
-    // Shuffled, so that the bodies and the aim are independent.
-    for (size_t i = draws.size(); i > 1; --i) std::swap(draws[i - 1], draws[random.Bits() % i]);
+    std::vector<int>& draws = draws_.emplace_back(EvenDraws(figure.futures, static_cast<int>(weights_.size())));
+    for (size_t i = draws.size(); i > 1 && is_in_doubt(figure); --i) {
+      if (!has_one_doubt) {
+        // Shuffled, so that the bodies and the aim are independent.
+        std::swap(draws[i - 1], draws[random.Bits() % i]);
+      } else if (draws[i - 1] == draws[i - 2]) {
+        // Trials that are the same are run once.
+        weights_[i - 2] += std::exchange(weights_[i - 1], 0);
+      }
+    }
   }
 }
 

@@ -13,7 +13,7 @@ struct Score {
   struct OfBody {
     double hit_chance = 0;
     double damage = 0;
-    std::vector<int> part_hits;  // Counts. Empty if it is never hit.
+    std::vector<double> part_hits;  // Empty if it is never hit.
   };
 
   double hit_chance = 0;
@@ -44,9 +44,9 @@ class Scorer {
   const Problem& problem_;
   const BestShotQuery& query_;
   std::span<const Figure> figures_;
-  int trials_;
   int flights_;
   std::vector<std::vector<int>> draws_;  // For each figure, its future in each trial.
+  std::vector<double> weights_;          // Of each trial.
 };
 
 }  // namespace deadeye

@@ -6,6 +6,7 @@
 #include <array>
 #include <cmath>
 #include <functional>
+#include <numeric>
 #include <utility>
 
 #include "core/src/collision/line.h"
@@ -26,6 +27,8 @@ constexpr double kFlightsToHorizon = 2.2;
 constexpr double kWorthChanging = 1e-3;
 // With nothing in the way, a lead is tried if it has this share of the likeliest one's chance.
 constexpr double kRivalLead = 0.8;
+// Each aim is rated against every body, so aiming at all of a crowd would take the square of its size.
+constexpr int kMostOpenEnemies = 6;
 // Past these steps of work for each enemy, only its first aims are tried.
 constexpr int64_t kStepsPerEnemy = 150'000;
 
@@ -68,16 +71,19 @@ class ShotSearch {
   absl::StatusOr<BestFound> Run() {
     const std::vector<std::vector<Lead>> leads = DrawFuturesAndLeads();
     // Every trial of a blast among obstacles costs a sweep, to see what cover stops it.
-    const int trials = query_.blast && has_obstacles_ ? 32 : 128;
+    const int trials = query_.blast && has_obstacles_ ? 32 : 96;
     scorer_.emplace(problem_, query_, figures_, trials, 16, RandomStream(query_.seed, ~uint64_t{0}));
-    last_step_ = problem_.budget.spent();
-    for (size_t i = 0; i < enemies_.size() && status_.ok(); ++i) {
+    int open_enemies = 0;
+    for (const size_t i : ByPromise(leads)) {
+      if (!status_.ok() || open_enemies == kMostOpenEnemies) break;
       last_step_ = problem_.budget.spent() + kStepsPerEnemy;
+      has_harmed_ = false;
       for (const Lead& lead : leads[i]) {
         if (&lead != leads[i].data() && lead.chance < leads[i][0].chance * kRivalLead && !HasTrouble()) break;
         TryBody(enemies_[i], lead);
       }
       if (query_.blast && has_obstacles_ && !leads[i].empty()) TrySurfaces(i, leads);
+      if (has_harmed_) ++open_enemies;
     }
     last_step_ = problem_.budget.spent() + kStepsPerEnemy;
     const bool has_parts = std::ranges::any_of(
@@ -129,9 +135,11 @@ class ShotSearch {
 
   // Shots at the body as it moves now, or failing that at any place where it may be.
   Guide GuideTo(const Figure& figure) {
-    Forecast courses = {{1, figure.present}};
+    // A sampled figure needs only a rough guide, and a straight course has a closed form.
+    const Course::Leg now = figure.present.At(0);
+    Forecast courses = {{1, figure.is_sampled() ? Course(now.position, now.velocity) : figure.present}};
     if (figure.is_sampled() || figure.body.collides) {
-      courses.push_back({1, Course(figure.present.Position(0))});
+      courses.push_back({1, Course(now.position)});
     }
     if (!figure.body.futures.empty()) {
       courses = GivenFutures(figure.body, problem_.frame());
@@ -188,6 +196,27 @@ class ShotSearch {
     return leads;
   }
 
+  // The enemies, by the harm that a shot at each would do if nothing were in the way.
+  std::vector<size_t> ByPromise(const std::vector<std::vector<Lead>>& leads) const {
+    std::vector<double> promises(enemies_.size());
+    for (size_t i = 0; i < enemies_.size(); ++i) {
+      if (leads[i].empty()) continue;
+      const Lead& lead = leads[i][0];
+      promises[i] = lead.chance * std::ranges::max(enemies_[i].pieces, {}, &Figure::Piece::value).value;
+      if (!query_.blast) continue;
+      const Vec3 burst = lead.course.Position(lead.time);
+      for (const std::vector<Lead>& other : leads) {
+        if (other.empty()) continue;
+        const double distance = Distance(burst, other[0].course.Position(lead.time));
+        promises[i] += query_.blast->damage * std::max(0.0, 1 - distance / (2 * query_.blast->radius));
+      }
+    }
+    std::vector<size_t> order(enemies_.size());
+    std::iota(order.begin(), order.end(), 0);
+    std::ranges::stable_sort(order, std::greater(), [&](size_t i) { return promises[i]; });
+    return order;
+  }
+
   // Rates the soonest shot, and later ones while it is blocked. Returns the share that got through,
   // of the last.
   double Try(const Aim& aim, const Figure* figure = nullptr, bool is_exact = false) {
@@ -207,6 +236,7 @@ class ShotSearch {
       }
       through = 1 - score.blocked;
       if (figure != nullptr) Blame(score.blocked > 0.5 ? Outcome::kBlocked : Outcome::kMiss);
+      has_harmed_ = has_harmed_ || (score.worth() > 0 && (through > 0.5 || query_.blast));
       const bool harms_ally = score.ally_damage > 0;
       const double margin = best_ ? kWorthChanging * std::abs(BestWorth()) : 0;
       if (score.damage > 0 && (!best_ || score.worth() > BestWorth() + margin)) {
@@ -300,7 +330,9 @@ class ShotSearch {
       if (is_poor || yaw == 0) TrySurface(mean, direction, length, lead.time);
       if (is_poor) try_floor(mean + direction * (figure.bound + radius / 2));
     }
-    if (is_poor && problem_.scene.view() != View::kTopDown) TrySurface(mean, frame.up, length, lead.time);
+    if (!is_poor || problem_.scene.view() == View::kTopDown) return;
+    // The wall behind may show only above his cover.
+    for (const double pitch : {30, 50, 65, 90}) TrySurface(mean, facing.Direction(0, pitch), length, lead.time);
   }
 
   // A compass search from the best aim.
@@ -329,6 +361,7 @@ class ShotSearch {
   double horizon_ = kNever;        // Of the enemy that is being aimed at.
   double best_horizon_ = kNever;
   int64_t last_step_ = 0;
+  bool has_harmed_ = false;  // Some aim at the enemy in hand does good.
   Outcome outcome_ = Outcome::kOutOfReach;
   absl::Status status_;
 };

@@ -11,11 +11,11 @@
 namespace deadeye {
 namespace {
 
-// The fan doubles from the first size to the last. With a route in hand, it stops at the middle one.
+// The fan doubles from the first size to the last. Each route in hand makes it stop sooner.
 constexpr int kFirstFan = 48;
-constexpr int kFanWithRoute = 96;
+constexpr int kFanPerWantedRoute = 32;
 constexpr int kLastFan = 1536;
-constexpr int kSeedsPerFan = 6;
+constexpr int kSeedsPerFan = 4;
 constexpr int kMostCorrections = 12;
 // The whole search may take the work of this many shots.
 constexpr int64_t kShotsOfWork = 4;
@@ -86,9 +86,8 @@ class RouteSearch {
         Keep(Correct(Try(probe.aim), spacing, /*holds_speed=*/false));
         if (--left == 0 || !HasTime()) break;
       }
-      const bool has_enough = std::ssize(arrivals_) >= wanted ||
-                              (!arrivals_.empty() && size >= std::max(kFanWithRoute, 32 * wanted));
-      if (has_enough) break;
+      const auto found = std::ssize(arrivals_);
+      if (found >= wanted || size * found >= int64_t{kFanPerWantedRoute} * wanted) break;
     }
     Routes routes{.arrivals = {arrivals_.begin(), arrivals_.end()}, .could_aim = could_aim_};
     if (arrivals_.empty() && nearest_.flew()) routes.nearest = nearest_;

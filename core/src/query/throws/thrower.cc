@@ -245,14 +245,14 @@ Attempt Thrower::Follow(const Shot& shot, Accuracy accuracy) const {
 }
 
 double Thrower::SuccessShare(const Shot& shot, int most, Tally& tally) const {
-  // The standard error to stop at, were the samples random. Even ones do better, unless bounces
-  // scramble them.
-  constexpr double kError = 0.05;
+  // The variance to stop at, were the samples random: what `most` leave of an even chance. Evenly
+  // spread samples do better, unless bounces scramble them.
+  const double variance = 0.25 / most;
   constexpr int kRound = 8;
   if (query_.aim_error_degrees == 0) return Arrives(Follow(shot, Accuracy::kExact)) ? 1 : 0;
   const auto in_doubt = [&] {
     const double share = (tally.arrivals + 1.0) / (tally.throws + 2.0);
-    return share * (1 - share) > kError * kError * tally.throws;
+    return share * (1 - share) > variance * tally.throws;
   };
   while (tally.throws < most && (tally.throws % kRound != 0 || in_doubt()) &&
          problem_.budget.status().ok()) {

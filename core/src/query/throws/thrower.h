@@ -39,7 +39,7 @@ class Thrower {
   }
 
   // Of throws that are aimed so, with the query's aim error, the share that arrives. It takes
-  // more samples, up to `most`, while the share is in doubt, from where `tally` left off.
+  // more samples, up to `most`, the nearer the share is to a half, from where `tally` left off.
   struct Tally {
     int throws = 0;
     int arrivals = 0;

@@ -1,6 +1,7 @@
 #include "deadeye/core/tactics/throws.h"
 
 #include <algorithm>
+#include <span>
 #include <tuple>
 #include <utility>
 
@@ -21,7 +22,8 @@ constexpr int kMostThrows = 16;
 constexpr int kMostBounces = 1024;
 // A few samples tell which routes are worth returning, and those get more.
 constexpr int kSamplesToChoose = 8;
-constexpr int kSamplesToReport = 128;
+constexpr int kSamplesToReport = 96;
+constexpr int kSamplesOfSurest = 192;
 
 bool CanComeToRest(const SceneData& scene, const Projectile& projectile) {
   const FlightModel model = scene.ModelOf(projectile);
@@ -105,8 +107,8 @@ std::vector<Throw> Rank(const Thrower& thrower, const std::vector<Attempt>& arri
   routes.reserve(arrivals.size());
   for (const Attempt& attempt : arrivals) routes.push_back({attempt});
   const bool slowest = thrower.problem().constraint.preference == Preference::kLeastSpeed;
-  const auto sort = [&](int samples) {
-    for (Route& route : routes) {
+  const auto sort = [&](int samples, size_t how_many) {
+    for (Route& route : std::span(routes).first(std::min(how_many, routes.size()))) {
       if (thrower.query().aim_error_degrees == 0) break;
       route.share = thrower.SuccessShare(route.attempt.shot, samples, route.tally);
     }
@@ -116,10 +118,11 @@ std::vector<Throw> Rank(const Thrower& thrower, const std::vector<Attempt>& arri
     });
   };
   if (std::ssize(routes) > wanted) {
-    sort(kSamplesToChoose);
+    sort(kSamplesToChoose, routes.size());
     routes.resize(wanted);
   }
-  sort(kSamplesToReport);
+  sort(kSamplesToReport, routes.size());
+  sort(kSamplesOfSurest, 1);
   std::vector<Throw> throws;
   for (const Route& route : routes) {
     if (std::optional<Throw> full = thrower.Describe(route.attempt)) {
