@@ -59,13 +59,11 @@ class Remote(Client):
 
     def _send(self, rpc: str, request: bytes, timeout: float) -> bytes:
         path = f"/{_SERVICE}/{rpc}"
-        reply: bytes
         try:
             if rpc == "PutLevel":
-                parts = iter(level_parts(request))
-                reply = self.channel.stream_unary(path)(parts, timeout, self._metadata)
-            else:
-                reply = self.channel.unary_unary(path)(request, timeout, self._metadata)
+                put: grpc.StreamUnaryMultiCallable[bytes, bytes] = self.channel.stream_unary(path)
+                return put(iter(level_parts(request)), timeout, self._metadata)
+            call: grpc.UnaryUnaryMultiCallable[bytes, bytes] = self.channel.unary_unary(path)
+            return call(request, timeout, self._metadata)
         except grpc.RpcError as error:
             raise Error(error.code().value[0], error.details() or "") from None
-        return reply

@@ -76,7 +76,7 @@ class Intercept:
 
 def _address(array: NDArray[Any]) -> int:
     try:
-        return ctypes.addressof(ctypes.c_char.from_buffer(array))
+        return ctypes.addressof(ctypes.c_char.from_buffer(array))  # type: ignore[arg-type]
     except (TypeError, ValueError):  # Read-only or empty. This way takes three times as long.
         return array.ctypes.data
 
