@@ -10,7 +10,10 @@ const HAND = [0, 1.5, 0];
 const REACH = 1;
 
 // A floor, a wall to throw over or round, and two walls to bank off.
-const box = (low, high) => [low.map((x, i) => (x + high[i]) / 2), low.map((x, i) => (high[i] - x) / 2)];
+const box = (low, high) => [
+  low.map((x, i) => (x + high[i]) / 2),
+  low.map((x, i) => (high[i] - x) / 2),
+];
 const YARD = [
   box([-20, -2, -20], [30, 0, 20]),
   box([4, 0, -3], [5, 2.5, 3]),
@@ -30,7 +33,8 @@ const ENGINES = [
   },
 ];
 
-const quantile = (values, share) => values.toSorted((a, b) => a - b)[Math.floor(share * values.length)];
+const quantile = (values, share) =>
+  values.toSorted((a, b) => a - b)[Math.floor(share * values.length)];
 
 // The same speed, aimed higher.
 function raise([x, y, z], degrees) {
@@ -46,7 +50,9 @@ async function aim(engine, goal, speed) {
       ...engine.world,
       gravity: toJson(GRAVITY),
       time_step: TIME_STEP,
-      obstacles: YARD.map(([center, half]) => ({ box: { center: flat(center), half_extents: flat(half) } })),
+      obstacles: YARD.map(([center, half]) => ({
+        box: { center: flat(center), half_extents: flat(half) },
+      })),
     },
     projectile: {
       speed_range: { max_speed: speed },
@@ -93,8 +99,11 @@ for (const engine of ENGINES) {
       spreads.push(distance(burst, beside));
       arrivals += distance(burst, goal) <= REACH;
     }
-    const figures = (values) => [0.5, 0.9].map((share) => quantile(values, share).toFixed(3)).join(" / ");
-    t.diagnostic(`median / 90th percentile: miss ${figures(misses)} m, own spread ${figures(spreads)} m`);
+    const figures = (values) =>
+      [0.5, 0.9].map((share) => quantile(values, share).toFixed(3)).join(" / ");
+    t.diagnostic(
+      `median / 90th percentile: miss ${figures(misses)} m, own spread ${figures(spreads)} m`,
+    );
     t.diagnostic(`${arrivals} of ${misses.length} within ${REACH} m`);
     assert.ok(arrivals >= 0.9 * misses.length);
   });

@@ -24,16 +24,18 @@ install_python() {
 install_csharp() {
   "$ROOT/tools/package" csharp >/dev/null
   need_dotnet
-  need_packages mono-runtime mono-mcs libmono-system-net-http4.0-cil
+  need_packages mono-runtime libmono-system-core4.0-cil libmono-system-net-http4.0-cil
   cp -r "$HERE/csharp" "$SCRATCH"
   dotnet build "$SCRATCH/csharp" -v quiet -c Release -o "$SCRATCH/dotnet" --source "$DEADEYE_PACKAGES" >&2
   add_driver dotnet local,http dotnet "$SCRATCH/dotnet/Driver.dll"
 
-  # The Unity package's own sources, on the runtime that Unity has.
+  # The Unity package's own sources, in Unity's version of C# and on its runtime.
   mkdir "$SCRATCH/unity"
   tar -xf "$DEADEYE_PACKAGES"/dev.deadeye.client-*.tgz -C "$SCRATCH/unity"
   cp "$SCRATCH"/unity/package/Plugins/linux-x64/libdeadeye.so "$SCRATCH/unity"
-  mcs -unsafe -optimize -define:UNITY_5_3_OR_NEWER -r:System.Net.Http -out:"$SCRATCH/unity/Driver.exe" \
+  dotnet "$DOTNET_ROOT"/sdk/*/Roslyn/bincore/csc.dll -nologo -langversion:9 -unsafe -optimize -nostdlib \
+    -r:/usr/lib/mono/4.5/{mscorlib,System,System.Core,System.Net.Http}.dll \
+    -define:UNITY_5_3_OR_NEWER -out:"$SCRATCH/unity/Driver.exe" \
     "$SCRATCH"/unity/package/Runtime/*.cs "$HERE"/csharp/*.cs
   add_driver mono local,http mono "$SCRATCH/unity/Driver.exe"
 }

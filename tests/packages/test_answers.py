@@ -3,6 +3,7 @@
 import json
 import math
 import re
+import sys
 
 import pytest
 from drivers import COMMANDS, ROOT, Driver
@@ -54,6 +55,8 @@ def differences(wanted, got, share, path, scale=10):
 
 def test_shared_requests_get_the_servers_answers(driver, shared_requests):
     share = 1e-5 if driver.name in FOREIGN and driver.mode == "local" else 0
+    if driver.name == "mono":
+        share = sys.float_info.epsilon  # Its double.Parse now and then gets the last bit wrong.
     assert [
         difference
         for case, answer in shared_requests

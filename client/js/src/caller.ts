@@ -59,22 +59,35 @@ export abstract class Caller {
     this.#levels.delete(levelId);
   }
 
-  protected abstract send(rpc: string, request: string, timeoutMs: number, signal?: AbortSignal): Promise<string> | string;
+  protected abstract send(
+    rpc: string,
+    request: string,
+    timeoutMs: number,
+    signal?: AbortSignal,
+  ): Promise<string> | string;
 
   protected async call(rpc: string, request: object, options: CallOptions = {}): Promise<unknown> {
     const usual = rpc === "PutLevel" ? this.#levelTimeoutMs : this.#timeoutMs;
     const timeoutMs = checked("timeoutMs", options.timeoutMs ?? usual);
     const text = toJson(request);
     const baseId = (request as { world?: { level_id?: string } }).world?.level_id ?? "";
-    const response: unknown = JSON.parse(await this.#sendWithLevels(rpc, text, timeoutMs, options.signal));
+    const response: unknown = JSON.parse(
+      await this.#sendWithLevels(rpc, text, timeoutMs, options.signal),
+    );
     if (rpc === "PutLevel") {
       const id = (response as { level_id: string }).level_id;
-      if (!this.#levels.has(id)) this.#levels.set(id, { request: text, base: this.#levels.get(baseId) });
+      if (!this.#levels.has(id))
+        this.#levels.set(id, { request: text, base: this.#levels.get(baseId) });
     }
     return response;
   }
 
-  async #sendWithLevels(rpc: string, request: string, timeoutMs: number, signal?: AbortSignal): Promise<string> {
+  async #sendWithLevels(
+    rpc: string,
+    request: string,
+    timeoutMs: number,
+    signal?: AbortSignal,
+  ): Promise<string> {
     signal?.throwIfAborted();
     for (let restores = 0; restores < MOST_RESTORES; ++restores) {
       let missing: Level[];
@@ -105,13 +118,14 @@ export abstract class Caller {
     const deadline = performance.now() + this.#levelTimeoutMs;
     const pending = [level];
     let descending = true;
-    for (let next; (next = pending.at(-1)); ) {
+    for (let next; (next = pending.at(-1));) {
       try {
         await this.send("PutLevel", next.request, Math.max(deadline - performance.now(), 1));
         pending.pop();
         descending = false;
       } catch (error) {
-        if (!(error instanceof AimError) || error.code !== Code.NOT_FOUND || !next.base) throw error;
+        if (!(error instanceof AimError) || error.code !== Code.NOT_FOUND || !next.base)
+          throw error;
         if (!descending) return; // Another replica took this turn.
         pending.push(next.base);
       }

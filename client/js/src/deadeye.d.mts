@@ -6,7 +6,14 @@ export interface Module {
   _deadeye_open(): number;
   _deadeye_error(context: number): number;
   _deadeye_set_timeout(context: number, seconds: number): number;
-  _deadeye_call_json(context: number, rpc: number, request: number, size: number, reply: number, replySize: number): number;
+  _deadeye_call_json(
+    context: number,
+    rpc: number,
+    request: number,
+    size: number,
+    reply: number,
+    replySize: number,
+  ): number;
   _deadeye_weapon_open(context: number, json: number, size: number, weapon: number): number;
   _deadeye_weapon_warnings(weapon: number): number;
   _deadeye_weapon_close(weapon: number): void;

@@ -15,12 +15,14 @@ export class Library {
 
   // Growing the memory empties every view of it.
   get words(): Uint32Array {
-    if (this.#words.length === 0) this.#words = new Uint32Array(this.module.HEAPU8.buffer as ArrayBuffer);
+    if (this.#words.length === 0)
+      this.#words = new Uint32Array(this.module.HEAPU8.buffer as ArrayBuffer);
     return this.#words;
   }
 
   get doubles(): Float64Array {
-    if (this.#doubles.length === 0) this.#doubles = new Float64Array(this.module.HEAPU8.buffer as ArrayBuffer);
+    if (this.#doubles.length === 0)
+      this.#doubles = new Float64Array(this.module.HEAPU8.buffer as ArrayBuffer);
     return this.#doubles;
   }
 
@@ -47,7 +49,9 @@ export class Library {
   /** The text from `pointer` to its zero byte. */
   text(pointer: number): string {
     const heap = this.module.HEAPU8;
-    return heap[pointer] ? new TextDecoder().decode(heap.subarray(pointer, heap.indexOf(0, pointer))) : "";
+    return heap[pointer]
+      ? new TextDecoder().decode(heap.subarray(pointer, heap.indexOf(0, pointer)))
+      : "";
   }
 
   error(): string {

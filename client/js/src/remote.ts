@@ -28,9 +28,13 @@ export class Remote extends Client {
   readonly #maxAttempts: number;
   readonly #headers = new Headers({ "Content-Type": "application/json" });
 
-  constructor(url = "http://127.0.0.1:8080", { maxAttempts = 3, token, ...options }: RemoteOptions = {}) {
+  constructor(
+    url = "http://127.0.0.1:8080",
+    { maxAttempts = 3, token, ...options }: RemoteOptions = {},
+  ) {
     super(options);
-    if (!/^https?:\/\//.test(url)) throw new TypeError(`url: is ${url}; must start with http:// or https://`);
+    if (!/^https?:\/\//.test(url))
+      throw new TypeError(`url: is ${url}; must start with http:// or https://`);
     if (!(maxAttempts >= 1 && maxAttempts <= 5)) {
       throw new RangeError(`maxAttempts: is ${String(maxAttempts)}; must be from 1 to 5`);
     }
@@ -39,13 +43,23 @@ export class Remote extends Client {
     if (token) this.#headers.set("Authorization", `Bearer ${token}`);
   }
 
-  protected async send(rpc: string, body: string, timeoutMs: number, cancel?: AbortSignal): Promise<string> {
+  protected async send(
+    rpc: string,
+    body: string,
+    timeoutMs: number,
+    cancel?: AbortSignal,
+  ): Promise<string> {
     const deadline = AbortSignal.timeout(Math.ceil(timeoutMs));
     const signal = cancel ? AbortSignal.any([cancel, deadline]) : deadline;
     for (let attempt = 1; ; ++attempt) {
       let error;
       try {
-        const response = await fetch(`${this.#url}/v1/${rpc}`, { method: "POST", headers: this.#headers, body, signal });
+        const response = await fetch(`${this.#url}/v1/${rpc}`, {
+          method: "POST",
+          headers: this.#headers,
+          body,
+          signal,
+        });
         const reply = await response.text();
         if (response.ok) return reply;
         error = errorOf(response.status, reply);

@@ -7,9 +7,35 @@ import type { Library } from "./library.js";
 export const HIT = 1;
 
 // Each in the order of its struct. A column has its numbers for each row.
-const VECTORS = ["shooter_position", "shooter_velocity", "target_position", "target_velocity", "target_acceleration", "shooter_facing", "shooter_aim"] as const;
-const INPUTS = [["target_positions", 3], ["target_velocities", 3], ["target_accelerations", 3], ["shooter_positions", 3], ["shooter_velocities", 3], ["shooter_facings", 3], ["shooter_aims", 3], ["speeds", 1], ["launch_delays", 1]] as const;
-const OUTPUTS = [["launch_velocities", 3], ["flight_times", 1], ["launch_positions", 3], ["launch_times", 1], ["aim_directions", 3], ["impact_positions", 3], ["gravities", 3]] as const;
+const VECTORS = [
+  "shooter_position",
+  "shooter_velocity",
+  "target_position",
+  "target_velocity",
+  "target_acceleration",
+  "shooter_facing",
+  "shooter_aim",
+] as const;
+const INPUTS = [
+  ["target_positions", 3],
+  ["target_velocities", 3],
+  ["target_accelerations", 3],
+  ["shooter_positions", 3],
+  ["shooter_velocities", 3],
+  ["shooter_facings", 3],
+  ["shooter_aims", 3],
+  ["speeds", 1],
+  ["launch_delays", 1],
+] as const;
+const OUTPUTS = [
+  ["launch_velocities", 3],
+  ["flight_times", 1],
+  ["launch_positions", 3],
+  ["launch_times", 1],
+  ["aim_directions", 3],
+  ["impact_positions", 3],
+  ["gravities", 3],
+] as const;
 const ARCS = ["ARC_UNSPECIFIED", "ARC_SOONEST", "ARC_LATEST", "ARC_SOONEST_CLEAR"] as const;
 const VOLLEY_FIELDS = ["arc", ...INPUTS.map(([name]) => name)];
 
@@ -70,7 +96,8 @@ function checkNames(query: object, names: readonly string[]): void {
 }
 
 function checkLength(name: string, column: ArrayLike<number>, length: number): void {
-  if (column.length !== length) refuse(name, `has ${String(column.length)} numbers; must have ${String(length)}`);
+  if (column.length !== length)
+    refuse(name, `has ${String(column.length)} numbers; must have ${String(length)}`);
 }
 
 function readShot(doubles: Float64Array, start: number): Shot {
@@ -98,7 +125,10 @@ export class Weapon {
   constructor(library: Library, handle: number) {
     this.#library = library;
     this.#handle = handle;
-    this.warnings = library.text(library.module._deadeye_weapon_warnings(handle)).split("\n").filter(Boolean);
+    this.warnings = library
+      .text(library.module._deadeye_weapon_warnings(handle))
+      .split("\n")
+      .filter(Boolean);
   }
 
   /** Frees its memory before its `Local` is collected. */
@@ -129,7 +159,12 @@ export class Weapon {
     const shot_count = library.words[to / 4 + 2] ?? 0;
     if (shot_count === 0) return { outcome, shot_count };
     const soonest = readShot(library.doubles, to / 8 + 2);
-    return { outcome, shot_count, soonest, latest: readShot(library.doubles, to / 8 + 2 + SHOT_DOUBLES) };
+    return {
+      outcome,
+      shot_count,
+      soonest,
+      latest: readShot(library.doubles, to / 8 + 2 + SHOT_DOUBLES),
+    };
   }
 
   /** As computeVolley. Give `out` to reuse its arrays, or to get more columns. */
@@ -138,7 +173,11 @@ export class Weapon {
     const count = Math.ceil(query.target_positions.length / 3);
     const arc = ARCS.indexOf(query.arc ?? "ARC_SOONEST");
     if (arc < 0) refuse("arc", `must be one of ${ARCS.join(", ")}`);
-    out ??= { outcomes: new Uint8Array(count), launch_velocities: new Float64Array(3 * count), flight_times: new Float64Array(count) };
+    out ??= {
+      outcomes: new Uint8Array(count),
+      launch_velocities: new Float64Array(3 * count),
+      flight_times: new Float64Array(count),
+    };
     checkLength("outcomes", out.outcomes, count);
 
     // The two structs, the columns of doubles, and the outcomes.

@@ -12,7 +12,11 @@ for await (const job of createInterface({ input: process.stdin })) {
   }
   const [target_positions, target_velocities] = columns;
   const rows = target_positions.length / 3;
-  const at = (column, row) => ({ x: column[3 * row], y: column[3 * row + 1], z: column[3 * row + 2] });
+  const at = (column, row) => ({
+    x: column[3 * row],
+    y: column[3 * row + 1],
+    z: column[3 * row + 2],
+  });
   let hits = 0;
   const start = performance.now();
   for (let row = 0; row < rows; ++row) {
@@ -20,7 +24,11 @@ for await (const job of createInterface({ input: process.stdin })) {
       out = weapon.volley({ target_positions, target_velocities }, out);
       hits += out.outcomes[row] === HIT;
     } else {
-      hits += weapon.intercept({ target_position: at(target_positions, row), target_velocity: at(target_velocities, row) }).outcome === HIT;
+      hits +=
+        weapon.intercept({
+          target_position: at(target_positions, row),
+          target_velocity: at(target_velocities, row),
+        }).outcome === HIT;
     }
   }
   console.log(`${(performance.now() - start) / 1000 / rows} ${hits}`);

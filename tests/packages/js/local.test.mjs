@@ -21,23 +21,47 @@ test("the manual's programs hit", async () => {
 
 test("every column is the one of the message call", async () => {
   const turret = { aim_direction: { x: 1 }, yaw_rate_degrees: 200 };
-  const parts = { projectile: { lateral: { speed: 9, apex_height: 30 } }, shooter: { velocity_inheritance: 1, hand_offset: { side: 1 }, turret } };
-  const columns = {
-    target_positions: Float32Array.of(9, 5, 7), target_velocities: [1, 0, 2], target_accelerations: [0.1, 0, 0],
-    shooter_positions: [0, 1, 0], shooter_velocities: [0.5, 0, 0], shooter_facings: [1, 0, 1], shooter_aims: [0, 0, -1], speeds: [20], launch_delays: [0.5],
+  const parts = {
+    projectile: { lateral: { speed: 9, apex_height: 30 } },
+    shooter: { velocity_inheritance: 1, hand_offset: { side: 1 }, turret },
   };
-  const outputs = { launch_positions: true, launch_times: true, aim_directions: true, impact_positions: true };
+  const columns = {
+    target_positions: Float32Array.of(9, 5, 7),
+    target_velocities: [1, 0, 2],
+    target_accelerations: [0.1, 0, 0],
+    shooter_positions: [0, 1, 0],
+    shooter_velocities: [0.5, 0, 0],
+    shooter_facings: [1, 0, 1],
+    shooter_aims: [0, 0, -1],
+    speeds: [20],
+    launch_delays: [0.5],
+  };
+  const outputs = {
+    launch_positions: true,
+    launch_times: true,
+    aim_directions: true,
+    impact_positions: true,
+  };
   const wanted = await aim.computeVolley({ ...parts, ...columns, outputs });
   const names = ["launch_velocities", "flight_times", "gravities", ...Object.keys(outputs)];
-  const out = Object.fromEntries(names.map((name) => [name, new Float64Array(wanted[name].length)]));
+  const out = Object.fromEntries(
+    names.map((name) => [name, new Float64Array(wanted[name].length)]),
+  );
   const got = aim.weapon(parts).volley(columns, { ...out, outcomes: new Uint8Array(1) });
   assert.equal(got.outcomes[0], HIT);
-  for (const name of names) assert.deepEqual(Array.from(got[name], (x) => x + 0), wanted[name].map((x) => x + 0), name);
+  for (const name of names)
+    assert.deepEqual(
+      Array.from(got[name], (x) => x + 0),
+      wanted[name].map((x) => x + 0),
+      name,
+    );
 });
 
 test("a volley that grows the memory is whole", () => {
   const target_positions = new Float64Array(1_500_000).fill(9);
-  const { outcomes, flight_times } = aim.weapon({ projectile: { speed: 30 } }).volley({ target_positions });
+  const { outcomes, flight_times } = aim
+    .weapon({ projectile: { speed: 30 } })
+    .volley({ target_positions });
   assert.ok(outcomes.every((outcome) => outcome === HIT));
   assert.ok(flight_times[0] > 0 && flight_times.at(-1) === flight_times[0]);
 });
@@ -51,14 +75,20 @@ test("bad input is refused by name", async () => {
   assert.match(weapon.volley({ target_positions: [NaN, 0, 0] }).row_error, /^target_positions/);
   weapon.close();
   assert.throws(() => weapon.intercept({}), /weapon: is null/);
-  const slow = { projectile: { speed: 30, quadratic_drag: 0.01 }, target_positions: Array(900).fill(9) };
+  const slow = {
+    projectile: { speed: 30, quadratic_drag: 0.01 },
+    target_positions: Array(900).fill(9),
+  };
   await assert.rejects(aim.computeVolley(slow, { timeoutMs: 0.001 }), { code: 4 });
 });
 
 test("a browser gets the same shot in process and from the server", async (t) => {
   const files = createServer(async (request, response) => {
     const path = new URL(`node_modules/deadeye/dist/${basename(request.url)}`, import.meta.url);
-    response.setHeader("Content-Type", request.url.endsWith("js") ? "text/javascript" : "text/html");
+    response.setHeader(
+      "Content-Type",
+      request.url.endsWith("js") ? "text/javascript" : "text/html",
+    );
     response.end(await readFile(path).catch(() => ""));
   });
   await once(files.listen(0, "127.0.0.1"), "listening");
@@ -70,7 +100,10 @@ test("a browser gets the same shot in process and from the server", async (t) =>
   await page.goto(`http://127.0.0.1:${files.address().port}/`);
   const speeds = await page.evaluate(async (url) => {
     const { Local, Remote } = await import("/index.js");
-    const request = { projectile: { speed: 30 }, target: { position: { x: 40, z: 10 }, velocity: { z: 5 } } };
+    const request = {
+      projectile: { speed: 30 },
+      target: { position: { x: 40, z: 10 }, velocity: { z: 5 } },
+    };
     const clients = [await Local.open(), new Remote(url, { timeoutMs: 60_000 })];
     const answers = await Promise.all(clients.map((client) => client.computeIntercept(request)));
     return answers.map((answer) => answer.solutions[0].launch_velocity.x.toFixed(4));
