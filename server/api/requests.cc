@@ -257,7 +257,9 @@ absl::Status ReadQuery(std::string_view wire, size_t index, const Limits& limits
     if (!std::holds_alternative<std::monostate>(query)) {
       return std::visit([](const auto& request) { return CheckRequired(request); }, query);
     }
-    in.Refuse("is empty; must hold range, firing_solution, intercept, volley, trajectory, throw or best_shot");
+    in.Refuse(
+        "is empty; must hold range, firing_solution, intercept, volley, trajectory, throw or "
+        "best_shot");
   }
   in.At(index);
   in.Within("queries");

@@ -48,7 +48,7 @@ enum class Encoding { kBinary, kJson };
 struct Reply {
   std::string body;
   std::array<int32_t, 10> shots{};  // How many came out each way, by the number of the Outcome.
-  absl::Status refusal;            // The error that a stream's `body` holds in place of answers.
+  absl::Status refusal;             // The error that a stream's `body` holds in place of answers.
 };
 
 // What a stream remembers between messages.

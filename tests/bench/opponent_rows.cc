@@ -40,7 +40,8 @@ void AddBestShotRow(const std::string& name, const std::string& beside, const Wo
 
 void AddOpenRow(const std::string& name, const std::string& beside, int enemies, int snapshots) {
   Dice dice(1);
-  std::vector<BestShotQuery> queries(kQueries, {{.launch = FixedSpeed{game::kRocketSpeed}}, {{0, 1.6, 0}}});
+  std::vector<BestShotQuery> queries(kQueries,
+                                     {{.launch = FixedSpeed{game::kRocketSpeed}}, {{0, 1.6, 0}}});
   for (BestShotQuery& query : queries) {
     for (int i = 0; i < enemies; ++i) {
       query.enemies.push_back(Strafer(Vec3{19, 0, 0} + dice.InBox(9, 0, 15), snapshots, dice));
@@ -53,7 +54,9 @@ void AddLevelRow() {
   const Arena arena = MakeArena(5);
   const game::Triangles level(arena.mesh);
   Dice dice(2);
-  const auto place = [&] { return arena.places[dice.Below(static_cast<int>(arena.places.size()))]; };
+  const auto place = [&] {
+    return arena.places[dice.Below(static_cast<int>(arena.places.size()))];
+  };
   std::vector<BestShotQuery> queries;
   while (queries.size() < kQueries) {
     const Vec3 eye = place() + Vec3{0, 1.6, 0};
@@ -65,7 +68,8 @@ void AddLevelRow() {
                        .enemies = {Strafer(feet, 1000, dice)},
                        .blast = Blast{.radius = 4, .damage = 1}});
   }
-  AddBestShotRow("best shot/level and blast", kUnit, {.obstacles = {{"level", arena.mesh}}}, queries);
+  AddBestShotRow("best shot/level and blast", kUnit, {.obstacles = {{"level", arena.mesh}}},
+                 queries);
 }
 
 }  // namespace

@@ -7,17 +7,23 @@ from harness import BIN
 
 
 def arena(*flags):
-    return subprocess.run([BIN / "deadeye-arena", *flags], text=True, capture_output=True, timeout=300)
+    return subprocess.run(
+        [BIN / "deadeye-arena", *flags], text=True, capture_output=True, timeout=300
+    )
 
 
 def table(done):
     assert done.returncode == 0, done.stderr
-    head, _, *rows = ([cell.strip() for cell in line.split("|")[1:-1]] for line in done.stdout.splitlines())
+    head, _, *rows = (
+        [cell.strip() for cell in line.split("|")[1:-1]] for line in done.stdout.splitlines()
+    )
     return {row[0]: dict(zip(head[1:], row[1:], strict=True)) for row in rows}
 
 
 def test_best_shots_and_throws_do_half_as_much_damage_again_as_either_lead(server):
-    rows = table(arena(f"--address={server.address}", f"--server_pid={server.process.pid}", "--matches=3"))
+    rows = table(
+        arena(f"--address={server.address}", f"--server_pid={server.process.pid}", "--matches=3")
+    )
     best = rows.pop("Best shots and throws")
     assert len(rows) == 2
     for other in rows.values():

@@ -10,7 +10,10 @@ REFUSALS = {StatusCode.INVALID_ARGUMENT: 400, StatusCode.RESOURCE_EXHAUSTED: 413
 BALL = {"sphere": {"center": {"y": 99}, "radius": 1}}
 PATH = {"speed": 1, "waypoints": [{"x": 9}, {"x": 9, "z": 9}, {"z": 9}]}
 SHELL = {"projectile": {"speed": 30}}
-SEEN = {"target": {"radius": 1}, "observations": [{"time": t, "position": {"x": 9}} for t in (-2, -1, 0)]}
+SEEN = {
+    "target": {"radius": 1},
+    "observations": [{"time": t, "position": {"x": 9}} for t in (-2, -1, 0)],
+}
 BATCH = {"queries": [{"range": RANGE}] * 3}
 
 # A limit, a value for it, and a request that passes that value but not the default.

@@ -36,11 +36,13 @@ void Serve(Service& service, grpc::ServerCompletionQueue& queue, Ask ask,
 }
 
 // Waits for one stream, answers each of its ticks with `response`, and waits for the next.
-void ServeTicks(Service& service, grpc::ServerCompletionQueue& queue, const v1::StreamBatchesResponse& response) {
+void ServeTicks(Service& service, grpc::ServerCompletionQueue& queue,
+                const v1::StreamBatchesResponse& response) {
   struct Call {
     grpc::ServerContext context;
     v1::StreamBatchesRequest request;
-    grpc::ServerAsyncReaderWriter<v1::StreamBatchesResponse, v1::StreamBatchesRequest> stream{&context};
+    grpc::ServerAsyncReaderWriter<v1::StreamBatchesResponse, v1::StreamBatchesRequest> stream{
+        &context};
     Step next;
 
     void Read(const v1::StreamBatchesResponse& response) {

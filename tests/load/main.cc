@@ -105,8 +105,10 @@ void PrintApis(double seconds, const Server& ours, const Server& generic, const 
   PrintRatio("gRPC's own health check", their_health, "ours", our_health);
 }
 
-// The same ticks go to a server that does nothing, which shows how much of the tail is the machine's.
-void PrintTicks(const char* name, double seconds, const Server& ours, const Server& idle, const Fleet& fleet) {
+// The same ticks go to a server that does nothing, which shows how much of the tail is the
+// machine's.
+void PrintTicks(const char* name, double seconds, const Server& ours, const Server& idle,
+                const Fleet& fleet) {
   std::printf("%-10s %6d %5.0f", name, fleet.games, fleet.hertz);
   for (const Server* server : {&ours, &idle}) {
     const Measurement run = TickFor(seconds, *server, fleet);
@@ -122,25 +124,30 @@ std::vector<std::string> ReadTicks(const std::string& path) {
   std::ifstream file(path);
   for (std::string line; std::getline(file, line);) {
     v1::StreamBatchesRequest tick;
-    if (!google::protobuf::util::JsonStringToMessage(line, &tick).ok()) throw std::runtime_error("no tick: " + path);
+    if (!google::protobuf::util::JsonStringToMessage(line, &tick).ok())
+      throw std::runtime_error("no tick: " + path);
     ticks.push_back(tick.SerializeAsString());
   }
   if (ticks.empty()) throw std::runtime_error("no ticks: " + path);
   return ticks;
 }
 
-void PrintGames(double seconds, const Server& ours, const Server& idle, const std::string& arena_ticks) {
+void PrintGames(double seconds, const Server& ours, const Server& idle,
+                const std::string& arena_ticks) {
   std::printf("%-23s | %-34s | %s\n", "", "Deadeye", "a server that does nothing");
   constexpr char kColumns[] = " CPU us/tick  p50 ms  p99 ms  busy";
   std::printf("%-10s %6s %5s | %s | %s\n", "game", "games", "Hz", kColumns, kColumns);
   v1::StreamBatchesRequest greeting;
   *greeting.mutable_world() = Terrain();
-  PrintTicks("strategy", seconds, ours, idle, {1, 30, greeting.SerializeAsString(), Serialized(8, StrategyTick)});
+  PrintTicks("strategy", seconds, ours, idle,
+             {1, 30, greeting.SerializeAsString(), Serialized(8, StrategyTick)});
   for (const int games : {1, 8}) {
-    PrintTicks("arena", seconds, ours, idle, {.games = games, .hertz = 30, .ticks = ReadTicks(arena_ticks)});
+    PrintTicks("arena", seconds, ours, idle,
+               {.games = games, .hertz = 30, .ticks = ReadTicks(arena_ticks)});
   }
   for (const int games : {25, 100, 200}) {
-    PrintTicks("shooter", seconds, ours, idle, {.games = games, .ticks = Serialized(64, ShooterTick)});
+    PrintTicks("shooter", seconds, ours, idle,
+               {.games = games, .ticks = Serialized(64, ShooterTick)});
   }
 }
 
@@ -152,7 +159,8 @@ void Run(const std::vector<std::string>& args) {
   if (args[0] == "core") ServeOnCoreApi();
   if (args[0] == "apis") return PrintApis(std::stod(args.at(1)), server(2), server(4), server(6));
   if (args[0] == "overhead") return PrintOverhead(std::stod(args.at(1)), server(2), server(4));
-  if (args[0] == "games") return PrintGames(std::stod(args.at(1)), server(2), server(4), args.at(6));
+  if (args[0] == "games")
+    return PrintGames(std::stod(args.at(1)), server(2), server(4), args.at(6));
   throw std::runtime_error("no such command: " + args[0]);
 }
 

@@ -1,4 +1,4 @@
-// Takes the README's picture: node screenshot.js URL FILE
+// Takes the README's picture: node screenshot.js URL FILE. The URL may name a scene.
 import { launch, Playground } from "./browser.js";
 
 const [url, path] = process.argv.slice(2);

@@ -17,7 +17,8 @@ struct Limb {
 
   Vec3 middle() const { return kUp * ((bottom + top) / 2); }
 };
-inline constexpr std::array<Limb, 2> kLimbs{{{"trunk", 0.35, 1.15, 0.35, 1}, {"head", 1.65, 1.65, 0.15, 2}}};
+inline constexpr std::array<Limb, 2> kLimbs{
+    {{"trunk", 0.35, 1.15, 0.35, 1}, {"head", 1.65, 1.65, 0.15, 2}}};
 inline constexpr Vec3 kEye{0, 1.6, 0};
 
 // It strafes in a rhythm of its own, runs for cover, waits there, and comes out. It never dies and

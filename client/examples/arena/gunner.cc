@@ -50,7 +50,8 @@ void AskForThrow(v1::ComputeThrowRequest& request, const Order& order) {
   bounce.set_stop_speed(kStopSpeed);
   bounce.set_fuse_time(order.weapon->fuse);
   const std::deque<Vec3>& snapshots = order.enemy->snapshots();
-  const auto count = std::min(std::ssize(snapshots), std::lround(1 / (kTick * Bot::kTicksPerSnapshot)));
+  const auto count =
+      std::min(std::ssize(snapshots), std::lround(1 / (kTick * Bot::kTicksPerSnapshot)));
   Vec3 place = kLimbs[0].middle();
   for (auto seen = snapshots.end() - count; seen != snapshots.end(); ++seen) {
     place += *seen / static_cast<double>(count);
@@ -62,7 +63,8 @@ void AskForThrow(v1::ComputeThrowRequest& request, const Order& order) {
   request.set_max_throws(1);
 }
 
-void AskForBestShot(v1::ComputeBestShotRequest& request, const Order& order, std::span<const Bot> bots) {
+void AskForBestShot(v1::ComputeBestShotRequest& request, const Order& order,
+                    std::span<const Bot> bots) {
   SetWeaponAndShooter(request, order);
   v1::Body& enemy = *request.add_enemies();
   SetBody(enemy, *order.enemy, *order.weapon);
@@ -162,9 +164,12 @@ v1::Query AskForTheBest(const Order& order, std::span<const Bot> bots, uint64_t 
 }
 
 std::optional<Vec3> LaunchIn(const v1::Answer& answer) {
-  if (answer.intercept().outcome() == v1::OUTCOME_HIT) return LaunchOf(answer.intercept().solutions(0));
-  if (answer.best_shot().outcome() == v1::OUTCOME_HIT) return LaunchOf(answer.best_shot().solution());
-  if (answer.throw_().outcome() == v1::OUTCOME_HIT) return LaunchOf(answer.throw_().throws(0).solution());
+  if (answer.intercept().outcome() == v1::OUTCOME_HIT)
+    return LaunchOf(answer.intercept().solutions(0));
+  if (answer.best_shot().outcome() == v1::OUTCOME_HIT)
+    return LaunchOf(answer.best_shot().solution());
+  if (answer.throw_().outcome() == v1::OUTCOME_HIT)
+    return LaunchOf(answer.throw_().throws(0).solution());
   return std::nullopt;
 }
 

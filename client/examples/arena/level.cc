@@ -43,15 +43,16 @@ Level::Level(Dice& dice) {
     brushes_.push_back(Between((out - side) * kRoom, (out + side) * (kRoom + 1) + top * 2));
     const double jamb = dice.Between(7, kRoom - kDoorway - 3);
     brushes_.push_back(Between(side * -0.3, out * jamb + side * 0.3 + top));
-    brushes_.push_back(Between(out * (jamb + kDoorway) - side * 0.3, out * kRoom + side * 0.3 + top));
-    doors_.push_back(Between(out * jamb - side * 0.1, out * (jamb + kDoorway) + side * 0.1 + top * 0.9,
-                             out * -kDoorSpeed));
+    brushes_.push_back(
+        Between(out * (jamb + kDoorway) - side * 0.3, out * kRoom + side * 0.3 + top));
+    doors_.push_back(Between(out * jamb - side * 0.1,
+                             out * (jamb + kDoorway) + side * 0.1 + top * 0.9, out * -kDoorSpeed));
     for (int i = 0; i < 8; ++i) {
       const Vec3 foot = out * dice.Between(3, kRoom - 5) + side * dice.Between(3, kRoom - 5);
       // A head shows over a crate.
       const double height = i < 5 ? 1.3 : kWallHeight;
-      brushes_.push_back(
-          Between(foot, foot + out * dice.Between(1, 2.5) + side * dice.Between(1, 2.5) + kUp * height));
+      brushes_.push_back(Between(
+          foot, foot + out * dice.Between(1, 2.5) + side * dice.Between(1, 2.5) + kUp * height));
     }
   }
 }
@@ -78,10 +79,12 @@ std::optional<Trace> Level::Cast(Vec3 from, Vec3 move) const {
 
 bool Level::HasRoomAt(Vec3 feet) const {
   const auto is_in_the_way = [&](const Brush& brush) {
-    return brush.high.y > 0 && feet.x > brush.low.x - kElbowRoom && feet.x < brush.high.x + kElbowRoom &&
-           feet.z > brush.low.z - kElbowRoom && feet.z < brush.high.z + kElbowRoom;
+    return brush.high.y > 0 && feet.x > brush.low.x - kElbowRoom &&
+           feet.x < brush.high.x + kElbowRoom && feet.z > brush.low.z - kElbowRoom &&
+           feet.z < brush.high.z + kElbowRoom;
   };
-  return std::ranges::none_of(brushes_, is_in_the_way) && std::ranges::none_of(doors_, is_in_the_way);
+  return std::ranges::none_of(brushes_, is_in_the_way) &&
+         std::ranges::none_of(doors_, is_in_the_way);
 }
 
 Vec3 Level::RandomPlace(Dice& dice) const {

@@ -44,16 +44,20 @@ void Print(const char* name, const Score& score, const std::string& cpu) {
     absl::StrAppendFormat(&by_weapon, " %.1f |", each(damage.to_enemies, shots));
   }
   absl::PrintF("| %s | %d | %.1f |%s %.1f | %.0f | %s |\n", name, all.shots,
-               each(all.damage.to_enemies, all.shots), by_weapon, each(all.damage.to_own_team, all.shots),
+               each(all.damage.to_enemies, all.shots), by_weapon,
+               each(all.damage.to_own_team, all.shots),
                60 * all.damage.to_enemies / (score.ticks * kTick), cpu);
 }
 
 absl::Status Run() {
   const int pid = absl::GetFlag(FLAGS_server_pid);
   const double seconds = absl::GetFlag(FLAGS_seconds);
-  if (absl::GetFlag(FLAGS_matches) < 1) return absl::InvalidArgumentError("--matches: must be at least 1");
-  if (!(seconds > 0 && seconds <= 86400)) return absl::InvalidArgumentError("--seconds: must be above 0, and at most a day");
-  if (pid != 0 && !CpuSeconds(pid)) return absl::InvalidArgumentError("--server_pid: is no process");
+  if (absl::GetFlag(FLAGS_matches) < 1)
+    return absl::InvalidArgumentError("--matches: must be at least 1");
+  if (!(seconds > 0 && seconds <= 86400))
+    return absl::InvalidArgumentError("--seconds: must be above 0, and at most a day");
+  if (pid != 0 && !CpuSeconds(pid))
+    return absl::InvalidArgumentError("--server_pid: is no process");
   std::ofstream record;
   if (const std::string path = absl::GetFlag(FLAGS_record); !path.empty()) record.open(path);
   if (!record) return absl::InvalidArgumentError("--record: cannot be written");
@@ -63,7 +67,9 @@ absl::Status Run() {
     return absl::UnavailableError("--address: no server answers; start one with tools/run");
   }
 
-  absl::PrintF("| Aiming | Shots | Damage per shot | Bow | Rocket | Grenade | To its own team | Damage per minute | Server CPU per tick, µs |\n");
+  absl::PrintF(
+      "| Aiming | Shots | Damage per shot | Bow | Rocket | Grenade | To its own team | Damage per "
+      "minute | Server CPU per tick, µs |\n");
   absl::PrintF("|---|---|---|---|---|---|---|---|---|\n");
   for (const auto& [name, aiming] : {std::pair{"Textbook lead", Aiming::kTextbookLead},
                                      {"Exact lead", Aiming::kExactLead},
@@ -81,7 +87,8 @@ absl::Status Run() {
       if (absl::Status status = Play(match, *client, score); !status.ok()) return status;
     }
     const std::optional<double> after = CpuSeconds(pid);
-    Print(name, score, before && after ? absl::StrFormat("%.0f", 1e6 * (*after - *before) / score.ticks) : "");
+    Print(name, score,
+          before && after ? absl::StrFormat("%.0f", 1e6 * (*after - *before) / score.ticks) : "");
   }
   return absl::OkStatus();
 }
@@ -90,7 +97,8 @@ absl::Status Run() {
 }  // namespace arena
 
 int main(int argc, char** argv) {
-  absl::SetProgramUsageMessage("Plays 16 bots against a Deadeye server, with three ways of aiming.");
+  absl::SetProgramUsageMessage(
+      "Plays 16 bots against a Deadeye server, with three ways of aiming.");
   const absl::Status status = absl::ParseCommandLine(argc, argv).size() > 1
                                   ? absl::InvalidArgumentError("it takes only flags; see --help")
                                   : arena::Run();

@@ -20,7 +20,8 @@ const Bot* NearestEnemy(const Bot& bot, std::span<const Bot> bots, const auto& i
   const Bot* nearest = nullptr;
   for (const Bot& other : bots) {
     if (other.team() == bot.team() || !is_eligible(other)) continue;
-    if (nearest == nullptr || Distance(other.feet(), bot.feet()) < Distance(nearest->feet(), bot.feet())) {
+    if (nearest == nullptr ||
+        Distance(other.feet(), bot.feet()) < Distance(nearest->feet(), bot.feet())) {
       nearest = &other;
     }
   }
@@ -29,7 +30,8 @@ const Bot* NearestEnemy(const Bot& bot, std::span<const Bot> bots, const auto& i
 
 class Game {
  public:
-  Game(const Match& match, Score& score) : match_(match), score_(score), dice_(match.seed), level_(dice_) {
+  Game(const Match& match, Score& score)
+      : match_(match), score_(score), dice_(match.seed), level_(dice_) {
     bots_.reserve(kBots);
     for (int i = 0; i < kBots; ++i) bots_.emplace_back(i % 2, level_, dice_.Seed());
     for (int tick = 0; tick < kTicksOfTruce; ++tick) Move();
@@ -47,7 +49,8 @@ class Game {
         if (order) launch = TextbookLead(*order);
       } else {
         // The server thinks while the game moves.
-        if (absl::Status sent = stream.Send(Questions(tick, stored->level_id(), order)); !sent.ok()) return sent;
+        if (absl::Status sent = stream.Send(Questions(tick, stored->level_id(), order)); !sent.ok())
+          return sent;
         Move();
         const absl::StatusOr<v1::StreamBatchesResponse> response = stream.Wait().value().response;
         if (!response.ok()) return response.status();
@@ -79,32 +82,38 @@ class Game {
     return Order{&bot, enemy, &weapon};
   }
 
-  v1::StreamBatchesRequest Questions(int tick, const std::string& level_id, const std::optional<Order>& order) const {
+  v1::StreamBatchesRequest Questions(int tick, const std::string& level_id,
+                                     const std::optional<Order>& order) const {
     v1::StreamBatchesRequest request;
     request.set_tick_id(tick);
     *request.mutable_world() = WorldOf(level_, level_id);
     if (order) {
-      *request.add_queries() = match_.aiming == Aiming::kExactLead ? AskForExactLead(*order)
-                                                                   : AskForTheBest(*order, bots_, tick);
+      *request.add_queries() = match_.aiming == Aiming::kExactLead
+                                   ? AskForExactLead(*order)
+                                   : AskForTheBest(*order, bots_, tick);
     }
     if (match_.on_tick) match_.on_tick(request);
     return request;
   }
 
-  Score::OfWeapon& ScoreOf(const Weapon& weapon) { return score_.weapons[&weapon - kWeapons.data()]; }
+  Score::OfWeapon& ScoreOf(const Weapon& weapon) {
+    return score_.weapons[&weapon - kWeapons.data()];
+  }
 
   void Fire(const Order& order, Vec3 launch) {
     const Vec3 aim = UnitOr(launch, kUp);
     const Vec3 side = UnitOr(Cross(aim, kUp), {1, 0, 0});
     const double across = dice_.Bell();
-    const Vec3 shake = (side * across + Cross(side, aim) * dice_.Bell()) * (kAimErrorDegrees * std::numbers::pi / 180);
+    const Vec3 shake = (side * across + Cross(side, aim) * dice_.Bell()) *
+                       (kAimErrorDegrees * std::numbers::pi / 180);
     missiles_.emplace_back(*order.weapon, *order.shooter, UnitOr(aim + shake, aim) * Norm(launch));
     ++ScoreOf(*order.weapon).shots;
   }
 
   void Move() {
     level_.Tick();
-    for (Bot& bot : bots_) bot.Tick(level_, NearestEnemy(bot, bots_, [](const Bot&) { return true; })->eye());
+    for (Bot& bot : bots_)
+      bot.Tick(level_, NearestEnemy(bot, bots_, [](const Bot&) { return true; })->eye());
     std::vector<Missile> flying;
     for (Missile& missile : missiles_) {
       if (missile.Tick(level_, bots_, ScoreOf(missile.weapon()).damage)) flying.push_back(missile);

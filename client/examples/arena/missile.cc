@@ -11,7 +11,8 @@ constexpr double kSkin = 1e-6;
 constexpr int kStepsPerTick = 64;
 
 double GapTo(const Limb& limb, Vec3 feet, Vec3 point) {
-  return Distance(point, feet + kUp * std::clamp(point.y - feet.y, limb.bottom, limb.top)) - limb.radius;
+  return Distance(point, feet + kUp * std::clamp(point.y - feet.y, limb.bottom, limb.top)) -
+         limb.radius;
 }
 
 }  // namespace
@@ -21,7 +22,8 @@ void Missile::Harm(const Bot& bot, double amount, Damage& damage) const {
 }
 
 // `time_left` is from the burst to the end of the tick.
-void Missile::Burst(const Level& level, std::span<const Bot> bots, double time_left, Damage& damage) const {
+void Missile::Burst(const Level& level, std::span<const Bot> bots, double time_left,
+                    Damage& damage) const {
   for (const Bot& bot : bots) {
     const Vec3 feet = bot.feet() - bot.velocity() * time_left;
     double nearest = weapon_->blast_radius;
@@ -49,7 +51,8 @@ void Missile::Bounce(const Level& level) {
 
 bool Missile::Tick(const Level& level, std::span<const Bot> bots, Damage& damage) {
   ++ticks_;
-  velocity_ += (kGravity * weapon_->gravity_scale - velocity_ * (weapon_->drag * Norm(velocity_))) * kTick;
+  velocity_ +=
+      (kGravity * weapon_->gravity_scale - velocity_ * (weapon_->drag * Norm(velocity_))) * kTick;
   if (weapon_->fuse > 0) {
     Bounce(level);
     if (ticks_ < std::lround(weapon_->fuse / kTick)) return true;
@@ -65,7 +68,8 @@ bool Missile::Tick(const Level& level, std::span<const Bot> bots, Damage& damage
     position_ = start + move * share + trace.normal * kSkin;
     for (const Bot& bot : bots) {
       for (const Limb& limb : kLimbs) {
-        if (&bot == owner_ || GapTo(limb, bot.feet() - bot.velocity() * time_left, position_) > 0) continue;
+        if (&bot == owner_ || GapTo(limb, bot.feet() - bot.velocity() * time_left, position_) > 0)
+          continue;
         Harm(bot, weapon_->damage * limb.damage_factor, damage);
         Burst(level, bots, time_left, damage);
         return false;

@@ -21,7 +21,13 @@ struct Weapon {
 };
 inline constexpr std::array<Weapon, 3> kWeapons{{
     {.name = "bow", .speed = 40, .range = 35, .drag = 0.005, .damage = 50},
-    {.name = "rocket", .speed = 25, .range = 35, .gravity_scale = 0, .damage = 40, .blast_radius = 3, .blast_damage = 60},
+    {.name = "rocket",
+     .speed = 25,
+     .range = 35,
+     .gravity_scale = 0,
+     .damage = 40,
+     .blast_radius = 3,
+     .blast_damage = 60},
     {.name = "grenade", .speed = 16, .range = 20, .blast_radius = 4, .blast_damage = 80, .fuse = 2},
 }};
 inline constexpr double kRestitution = 0.4;

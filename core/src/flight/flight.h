@@ -85,7 +85,8 @@ inline Envelope Flight::Between(const Knot& from, const Knot& to) const {
   const FlightLaw& law = model_->law;
   const double span = to.time - from.time;
   const double ticks = law.ticks() ? std::abs(span) / law.time_step() : 0;
-  const double uneven = law.ticks() ? 2 / ticks + law.decay() * ticks : law.decay() * std::abs(span);
+  const double uneven =
+      law.ticks() ? 2 / ticks + law.decay() * ticks : law.decay() * std::abs(span);
   return {.start = from.position,
           .chord = to.position - from.position,
           .bulge = (from.slope - to.slope) * (span / 2),

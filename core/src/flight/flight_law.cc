@@ -78,7 +78,8 @@ FlightLaw::Terms FlightLaw::At(double time) const {
     const auto [a, b, c, d] = rule_;
     const double drop_step = c * b * tick + d;
     const double drop = tick * (d + c * b * (tick - 1) / 2) + share * drop_step;
-    return {c * (tick + share), drop, c / time_step_, drop_step / time_step_, 1, b * (tick + share)};
+    return {c * (tick + share),     drop, c / time_step_,
+            drop_step / time_step_, 1,    b * (tick + share)};
   }
   const StepRule before = tick > 0 ? first_rule_.Then(Repeated(tick - 1)) : Repeated(tick);
   const auto [a, b, c, d] = tick == 0 ? first_rule_ : rule_;

@@ -50,14 +50,16 @@ void ValidateBounce(const SceneData& scene, const Bounce& bounce, Validator& che
                                   {"rolling_resistance", bounce.rolling_resistance > 0},
                                   {"inertia_factor", bounce.inertia_factor.has_value()}}) {
     if (set && scripted) {
-      check.Fail(path.Dot(name), absl::StrCat("is set beside ", has_rule ? "rule" : "tangent_retention",
-                                              ", which takes its place; give one"));
+      check.Fail(path.Dot(name),
+                 absl::StrCat("is set beside ", has_rule ? "rule" : "tangent_retention",
+                              ", which takes its place; give one"));
     }
   }
-  for (const auto& [name, set] : {std::pair{"tangent_retention", bounce.tangent_retention.has_value()},
-                                  {"stop_speed", bounce.stop_speed > 0 && scene.view() != View::kTopDown},
-                                  {"lift", bounce.lift > 0},
-                                  {"rule", has_rule}}) {
+  for (const auto& [name, set] :
+       {std::pair{"tangent_retention", bounce.tangent_retention.has_value()},
+        {"stop_speed", bounce.stop_speed > 0 && scene.view() != View::kTopDown},
+        {"lift", bounce.lift > 0},
+        {"rule", has_rule}}) {
     if (set && scene.obstacles().empty()) {
       check.Warn(path.Dot(name), "has no effect without world.obstacles");
     }
@@ -180,7 +182,9 @@ void ValidateRoute(const Path& path, const Target& target, Validator& check) {
                                   {"braking", target.braking != 0},
                                   {"floor_height", target.floor_height.has_value()},
                                   {"turn_rate_degrees", target.turn_rate_degrees != 0}}) {
-    if (set) check.Fail(path.Dot(name), "is set; it cannot be combined with target.path or target.samples");
+    if (set)
+      check.Fail(path.Dot(name),
+                 "is set; it cannot be combined with target.path or target.samples");
   }
   if (!IsZero(target.velocity)) {
     check.Warn(path.Dot("velocity"), "has no effect beside target.path or target.samples");
@@ -339,7 +343,8 @@ void ValidateShooter(const SceneData& scene, const Shooter& shooter, Validator& 
   }
 }
 
-void ValidateTarget(const SceneData& scene, const Path& path, const Target& target, Validator& check) {
+void ValidateTarget(const SceneData& scene, const Path& path, const Target& target,
+                    Validator& check) {
   check.Vector(path.Dot("position"), target.position);
   check.Vector(path.Dot("velocity"), target.velocity);
   check.Vector(path.Dot("acceleration"), target.acceleration);

@@ -28,19 +28,27 @@ Body Ball(Vec3 position) { return {.target = {.position = position, .radius = 0.
 TEST(BestShot, ACertainTargetGetsTheExactSolversShot) {
   Dice dice(31);
   for (int i = 0; i < Trials(200); ++i) {
-    const std::array<Launch, 5> launches{FixedSpeed{30}, FixedApex{8}, FixedFlightTime{1.5}, LeastSpeed{}, LateralLaunch{20, 6}};
+    const std::array<Launch, 5> launches{FixedSpeed{30}, FixedApex{8}, FixedFlightTime{1.5},
+                                         LeastSpeed{}, LateralLaunch{20, 6}};
     World world{.engine = i % 3 == 0 ? Engine::kUnity3D : Engine::kContinuous};
-    if (i % 4 == 0) world.obstacles = {kFloor, {"wall", Box{{10, 0, 0}, {0.2, dice.Between(1, 5), 30}}}};
+    if (i % 4 == 0)
+      world.obstacles = {kFloor, {"wall", Box{{10, 0, 0}, {0.2, dice.Between(1, 5), 30}}}};
     const InterceptQuery query{
         .projectile = {.launch = launches[i % 5], .quadratic_drag = dice.Size(0.004)},
-        .shooter = {.position = {0, 1.6, 0}, .launch_delay = dice.Size(0.3), .barrel_length = dice.Size(1)},
-        .target = {.position = Vec3{25, 2, 0} + dice.InBox(8, 2), .velocity = dice.InBox(4, 0), .radius = dice.Size(1)}};
+        .shooter = {.position = {0, 1.6, 0},
+                    .launch_delay = dice.Size(0.3),
+                    .barrel_length = dice.Size(1)},
+        .target = {.position = Vec3{25, 2, 0} + dice.InBox(8, 2),
+                   .velocity = dice.InBox(4, 0),
+                   .radius = dice.Size(1)}};
     const AimResult exact = ComputeIntercept(Scene::Create(world).value(), query).value();
     if (exact.outcome != Outcome::kHit) continue;
-    const BestShotResult best = Best(world, {query.projectile, query.shooter, {{.target = query.target}}});
+    const BestShotResult best =
+        Best(world, {query.projectile, query.shooter, {{.target = query.target}}});
     ASSERT_EQ(best.outcome, Outcome::kHit) << i;
     EXPECT_EQ(best.hit_chance, 1) << i;
-    EXPECT_LT(Distance(best.solution->launch_velocity, exact.solutions.at(0).launch_velocity), 1e-6) << i;
+    EXPECT_LT(Distance(best.solution->launch_velocity, exact.solutions.at(0).launch_velocity), 1e-6)
+        << i;
   }
 }
 
@@ -50,9 +58,12 @@ TEST(BestShot, AnEnemyWithAnyPartInViewGetsAShotThatStrikes) {
   const World world{.gravity = Vec3{}, .obstacles = {{"level", arena.mesh}}};
   const Scene scene = Scene::Create(world).value();
   Dice dice(33);
-  const auto place = [&] { return arena.places[dice.Below(static_cast<int>(arena.places.size()))] + dice.InBox(0.3, 0); };
+  const auto place = [&] {
+    return arena.places[dice.Below(static_cast<int>(arena.places.size()))] + dice.InBox(0.3, 0);
+  };
   const auto is_in_body = [](Vec3 point) {
-    return shapes::ToSegment(point, {0, 0.35, 0}, {0, 1.15, 0}) < 0.351 || Distance(point, {0, 1.65, 0}) < 0.151;
+    return shapes::ToSegment(point, {0, 0.35, 0}, {0, 1.15, 0}) < 0.351 ||
+           Distance(point, {0, 1.65, 0}) < 0.151;
   };
   const int enemies = Trials(200);
   int struck = 0;
@@ -65,12 +76,14 @@ TEST(BestShot, AnEnemyWithAnyPartInViewGetsAShotThatStrikes) {
     if (!is_in_body(point) || !sees(point) || sees({0, 0.75, 0})) continue;
     ++tried;
     const BestShotResult best =
-        ComputeBestShot(scene, {kRocket, {eye}, {{.target = {feet}, .parts = {kTrunk, kHead}}}}).value();
+        ComputeBestShot(scene, {kRocket, {eye}, {{.target = {feet}, .parts = {kTrunk, kHead}}}})
+            .value();
     if (best.outcome != Outcome::kHit) continue;
     const Vec3 way = UnitOr(best.solution->launch_velocity, {}) * (Distance(eye, feet) + 2);
     const double end = level.Cast(eye, way, 0).value_or(game::Triangles::Hit{}).share;
     bool strikes = false;
-    for (double share = 0; share < end && !strikes; share += 1e-4) strikes = is_in_body(eye + way * share - feet);
+    for (double share = 0; share < end && !strikes; share += 1e-4)
+      strikes = is_in_body(eye + way * share - feet);
     struck += strikes ? 1 : 0;
   }
   EXPECT_GE(struck, 0.97 * enemies);
@@ -88,7 +101,8 @@ TEST(BestShot, AShakyAimMovesFromTheHeadToTheMiddle) {
 
 TEST(BestShot, AWallStopsARunnerThatCollides) {
   const World world{.obstacles = {kFloor, {"wall", Box{{25, 2, 3.5}, {10, 2, 0.5}}}}};
-  const Body runner{.target = {.position = {25, 0.5, 0}, .velocity = {0, 0, 8}, .radius = 0.5}, .collides = true};
+  const Body runner{.target = {.position = {25, 0.5, 0}, .velocity = {0, 0, 8}, .radius = 0.5},
+                    .collides = true};
   const BestShotResult best = Best(world, {kRocket, kShooter, {runner}});
   EXPECT_EQ(best.hit_chance, 1);
   EXPECT_LT(Distance(best.aim_point.value(), {25, 0.5, 2.5}), 1e-3);
@@ -100,15 +114,21 @@ TEST(BestShot, ABlastGoesToTheFeetOfADodgerAndBetweenTwoEnemies) {
   const Body dodger{.target = {{20, 0, 0}}, .parts = {kTrunk}, .strafe = Strafe{8, 0.2, 0.8}};
   EXPECT_NEAR(Best(world, {kRocket, kShooter, {dodger}, {}, blast}).aim_point.value().y, 0, 0.15);
 
-  const BestShotResult both = Best(world, {kRocket, kShooter, {Ball({20, 0.5, -3.5}), Ball({20, 0.5, 3.5})}, {},
+  const BestShotResult both = Best(world, {kRocket,
+                                           kShooter,
+                                           {Ball({20, 0.5, -3.5}), Ball({20, 0.5, 3.5})},
+                                           {},
                                            Blast{.radius = 4, .damage = 3, .edge_damage = 3}});
   EXPECT_NEAR(both.expected_damage, 6, 1e-9);
   EXPECT_EQ(both.hit_chance, 0);
 }
 
 TEST(BestShot, ABlastReachesAnEnemyInCoverFromTheWallBehind) {
-  const World world{.obstacles = {kFloor, {"cover", Box{{18, 1, 0}, {0.2, 1, 30}}}, {"back", Plane{{21.5, 0, 0}, {-1, 0, 0}}}}};
-  const BestShotResult best = Best(world, {kRocket, kShooter, {Ball({20, 0.5, 0})}, {}, Blast{4, 1}});
+  const World world{.obstacles = {kFloor,
+                                  {"cover", Box{{18, 1, 0}, {0.2, 1, 30}}},
+                                  {"back", Plane{{21.5, 0, 0}, {-1, 0, 0}}}}};
+  const BestShotResult best =
+      Best(world, {kRocket, kShooter, {Ball({20, 0.5, 0})}, {}, Blast{4, 1}});
   ASSERT_EQ(best.outcome, Outcome::kHit);
   const Vec3 way = best.solution->launch_velocity;
   EXPECT_GT(1.6 + way.y * 17.8 / way.x, 2);
@@ -135,15 +155,20 @@ TEST(BestShot, ItSaysWhyNoShotDoesAnyGood) {
   const World walled{.obstacles = {{"wall", Box{{10, 0, 0}, {1, 50, 50}}}}};
   EXPECT_EQ(Best(walled, {kRocket, kShooter, {enemy}}).outcome, Outcome::kBlocked);
 
-  const BestShotResult close = Best({}, {kRocket, kShooter, {Ball({1.5, 1.6, 0})},
-                                         {Ball(kShooter.position), Ball({1, 1.6, 1.2})}, Blast{6, 10}});
+  const BestShotResult close = Best({}, {kRocket,
+                                         kShooter,
+                                         {Ball({1.5, 1.6, 0})},
+                                         {Ball(kShooter.position), Ball({1, 1.6, 1.2})},
+                                         Blast{6, 10}});
   EXPECT_EQ(close.outcome, Outcome::kUnsafe);
   EXPECT_GT(close.allies.at(0).expected_damage, 5);
   EXPECT_GT(close.ally_damage, close.expected_damage);
 }
 
 TEST(BestShot, AnAllyInTheWayIsShotOver) {
-  const BestShotResult best = Best({}, {{.launch = FixedSpeed{25}}, kShooter, {Ball({20, 1.6, 0})},
+  const BestShotResult best = Best({}, {{.launch = FixedSpeed{25}},
+                                        kShooter,
+                                        {Ball({20, 1.6, 0})},
                                         {{.target = {.position = {10, 2, 0}, .radius = 1.5}}}});
   EXPECT_EQ(best.hit_chance, 1);
   EXPECT_EQ(best.ally_damage, 0);
@@ -152,8 +177,10 @@ TEST(BestShot, AnAllyInTheWayIsShotOver) {
 
 TEST(BestShot, SnapshotsGiveThePresentMotionInA2DView) {
   Body runner{.target = {.radius = 8}};
-  for (int tick = -30; tick <= -2; ++tick) runner.observations.push_back({1.0 * tick, {300, 50.0 + 2 * tick, 0}});
-  const BestShotResult best = Best({.view = View::kTopDown}, {{.launch = FixedSpeed{10}}, {}, {runner}});
+  for (int tick = -30; tick <= -2; ++tick)
+    runner.observations.push_back({1.0 * tick, {300, 50.0 + 2 * tick, 0}});
+  const BestShotResult best =
+      Best({.view = View::kTopDown}, {{.launch = FixedSpeed{10}}, {}, {runner}});
   EXPECT_LT(Distance(best.enemies.at(0).position, {300, 50, 0}), 1e-6);
   EXPECT_LT(Distance(best.enemies[0].velocity, {0, 2, 0}), 1e-6);
   EXPECT_EQ(best.hit_chance, 1);
@@ -161,14 +188,17 @@ TEST(BestShot, SnapshotsGiveThePresentMotionInA2DView) {
 
 TEST(BestShot, BadBodiesAreRefusedByName) {
   const auto refusal = [](const Body& body) {
-    return std::string(ComputeBestShot({}, {kRocket, {}, {Ball({9, 0, 0}), body}}).status().message());
+    return std::string(
+        ComputeBestShot({}, {kRocket, {}, {Ball({9, 0, 0}), body}}).status().message());
   };
-  EXPECT_THAT(refusal({.observations = {{-1}, {-2}}}), StartsWith("enemies[1].observations[1].time"));
+  EXPECT_THAT(refusal({.observations = {{-1}, {-2}}}),
+              StartsWith("enemies[1].observations[1].time"));
   EXPECT_THAT(refusal({.observations = {{1}}}), StartsWith("enemies[1].observations[0].time"));
   EXPECT_THAT(refusal({.futures = {{1}, {0}}}), StartsWith("enemies[1].futures[1].weight"));
   EXPECT_THAT(refusal({.parts = {{"bare"}}}), StartsWith("enemies[1].parts[0].shape"));
   EXPECT_THAT(refusal({.strafe = Strafe{5, 2, 1}}), StartsWith("enemies[1].strafe.min_turn_time"));
-  EXPECT_THAT(std::string(ComputeBestShot({}, {kRocket}).status().message()), StartsWith("enemies"));
+  EXPECT_THAT(std::string(ComputeBestShot({}, {kRocket}).status().message()),
+              StartsWith("enemies"));
 }
 
 }  // namespace

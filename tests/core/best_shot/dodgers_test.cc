@@ -12,7 +12,8 @@ namespace deadeye::game {
 namespace {
 
 constexpr std::array kRanges{10.0, 18.0, 26.0};
-constexpr std::array kStrafers{Style{9, Style::kReverse, 0.25, 0.7}, Style{6, Style::kReverse, 0.5, 1.1},
+constexpr std::array kStrafers{Style{9, Style::kReverse, 0.25, 0.7},
+                               Style{6, Style::kReverse, 0.5, 1.1},
                                Style{8, Style::kReverse, 0.3, 0.5, 60}};
 
 TEST(Dodgers, StrafersAreHitMoreThanByAnySimpleLeadAndAsOftenAsItSays) {
@@ -65,7 +66,8 @@ TEST(Dodgers, CirclersStopAndGoRunnersAndJumpersToo) {
 
 TEST(Dodgers, ASteadyRunnerIsHitThroughNoise) {
   Dice dice(103);
-  for (const Sight& sight : {Sight{20, 0.12}, Sight{200, 0.12}, Sight{200, 0.12, /*tells_noise=*/false}}) {
+  for (const Sight& sight :
+       {Sight{20, 0.12}, Sight{200, 0.12}, Sight{200, 0.12, /*tells_noise=*/false}}) {
     const int shots = Trials(200);
     EXPECT_GE(Fight({6, Style::kNever}, 19, sight, shots, dice).hits, 0.9 * shots);
   }
@@ -82,12 +84,17 @@ TEST(Dodgers, AStrafingRuleGivesTheGamesChance) {
     double surplus = 0;
     for (int now = 1; now <= shots; ++now) {
       const Vec3 muzzle = run.At(now) - Vec3{range, 0, 0};
-      const Body enemy{.target = {run.At(now), (run.At(now) - run.At(now - 1e-3)) * 1e3, {}, kBodyRadius},
-                       .strafe = Strafe{style.speed, style.shortest, style.longest}};
+      const Body enemy{
+          .target = {run.At(now), (run.At(now) - run.At(now - 1e-3)) * 1e3, {}, kBodyRadius},
+          .strafe = Strafe{style.speed, style.shortest, style.longest}};
       const BestShotResult best =
-          ComputeBestShot(scene, {.projectile = {.launch = FixedSpeed{kRocketSpeed}}, .shooter = {muzzle},
-                                  .enemies = {enemy}, .seed = static_cast<uint64_t>(now)}).value();
-      surplus += best.hit_chance - (run.IsHit(now, muzzle, best.solution.value().launch_velocity) ? 1 : 0);
+          ComputeBestShot(scene, {.projectile = {.launch = FixedSpeed{kRocketSpeed}},
+                                  .shooter = {muzzle},
+                                  .enemies = {enemy},
+                                  .seed = static_cast<uint64_t>(now)})
+              .value();
+      surplus +=
+          best.hit_chance - (run.IsHit(now, muzzle, best.solution.value().launch_velocity) ? 1 : 0);
     }
     EXPECT_NEAR(surplus / shots, 0, 0.07 * std::sqrt(600.0 / std::min(shots, 600))) << range;
   }

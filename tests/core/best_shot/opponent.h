@@ -62,7 +62,8 @@ class Run {
 
   Vec3 At(double time) const {
     const auto step = static_cast<size_t>(time / kStep);
-    return Lerp(positions_.at(step), positions_.at(step + 1), time / kStep - static_cast<double>(step));
+    return Lerp(positions_.at(step), positions_.at(step + 1),
+                time / kStep - static_cast<double>(step));
   }
 
   // Twenty a second, the last at `now`.
@@ -77,7 +78,9 @@ class Run {
 
   // Whether a rocket that flies straight from `now` strikes within three seconds.
   bool IsHit(double now, Vec3 muzzle, Vec3 velocity) const {
-    const auto gap = [&](int step) { return muzzle + velocity * (step * kStep) - At(now + step * kStep); };
+    const auto gap = [&](int step) {
+      return muzzle + velocity * (step * kStep) - At(now + step * kStep);
+    };
     for (int step = 0; step * kStep < 3; ++step) {
       const Vec3 from = gap(step);
       const Vec3 move = gap(step + 1) - from;
@@ -134,11 +137,12 @@ inline Duel Fight(const Style& style, double range, const Sight& sight, int shot
     const Body enemy{.target = {.radius = kBodyRadius},
                      .observations = run.Snapshots(now, sight.snapshots, sight.noise, dice),
                      .observation_noise = sight.tells_noise ? sight.noise : 0};
-    const BestShotResult best = ComputeBestShot(scene, {.projectile = {.launch = FixedSpeed{kRocketSpeed}},
-                                                        .shooter = {.position = muzzle},
-                                                        .enemies = {enemy},
-                                                        .seed = static_cast<uint64_t>(i)})
-                                    .value();
+    const BestShotResult best =
+        ComputeBestShot(scene, {.projectile = {.launch = FixedSpeed{kRocketSpeed}},
+                                .shooter = {.position = muzzle},
+                                .enemies = {enemy},
+                                .seed = static_cast<uint64_t>(i)})
+            .value();
     const bool hit = best.solution && run.IsHit(now, muzzle, best.solution->launch_velocity);
     duel.shots.push_back({best.hit_chance, hit});
     duel.hits += hit ? 1 : 0;

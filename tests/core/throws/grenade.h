@@ -49,8 +49,10 @@ class Triangles {
       const std::array corners{shapes::VertexOf(mesh, i), shapes::VertexOf(mesh, i + 1),
                                shapes::VertexOf(mesh, i + 2)};
       const auto [a, b, c] = corners;
-      const Vec3 low{std::min({a.x, b.x, c.x}), std::min({a.y, b.y, c.y}), std::min({a.z, b.z, c.z})};
-      const Vec3 high{std::max({a.x, b.x, c.x}), std::max({a.y, b.y, c.y}), std::max({a.z, b.z, c.z})};
+      const Vec3 low{std::min({a.x, b.x, c.x}), std::min({a.y, b.y, c.y}),
+                     std::min({a.z, b.z, c.z})};
+      const Vec3 high{std::max({a.x, b.x, c.x}), std::max({a.y, b.y, c.y}),
+                      std::max({a.z, b.z, c.z})};
       faces_.push_back({(low + high) / 2, (high - low) / 2, corners});
     }
   }
@@ -61,7 +63,8 @@ class Triangles {
     if (!(Distance(from, centre_) + reach <= kNeighbourhood)) {
       centre_ = from;
       near_ = faces_;
-      std::erase_if(near_, [&](const Face& face) { return !face.IsNear(from, kNeighbourhood + reach); });
+      std::erase_if(near_,
+                    [&](const Face& face) { return !face.IsNear(from, kNeighbourhood + reach); });
     }
     std::optional<Hit> first;
     const auto meet = [&](double share, Vec3 normal) {
@@ -70,7 +73,8 @@ class Triangles {
     // A corner is a ball, and so is an edge when seen along itself.
     const auto round = [&](Vec3 offset, Vec3 way, const auto& is_within) {
       const double closing = -Dot(offset, way);
-      const double room = closing * closing - Dot(way, way) * (Dot(offset, offset) - radius * radius);
+      const double room =
+          closing * closing - Dot(way, way) * (Dot(offset, offset) - radius * radius);
       if (closing <= 1e-12 || room <= 1e-16) return;
       const double share = (closing - std::sqrt(room)) / Dot(way, way);
       if (is_within(share)) meet(share + 1e-11, UnitOr(offset + way * share, {}));
@@ -154,13 +158,14 @@ struct Goal {
 inline Vec3 Shake(Vec3 velocity, double degrees, Dice& dice) {
   const Vec3 side = UnitOr(Cross(velocity, {0, 1, 0}), {1, 0, 0});
   const Vec3 over = UnitOr(Cross(side, velocity), {});
-  const Vec3 error = (side * dice.Gaussian() + over * dice.Gaussian()) * (degrees * kRadiansPerDegree);
+  const Vec3 error =
+      (side * dice.Gaussian() + over * dice.Gaussian()) * (degrees * kRadiansPerDegree);
   return UnitOr(UnitOr(velocity, {}) + error, {}) * Norm(velocity);
 }
 
 // A throw is steady if a tenth of a degree moves its burst by less than half of `radius`.
-inline Goal HiddenGoal(const Triangles& level, const std::vector<Vec3>& places, const GrenadeRule& rule,
-                       double speed, double radius, Dice& dice) {
+inline Goal HiddenGoal(const Triangles& level, const std::vector<Vec3>& places,
+                       const GrenadeRule& rule, double speed, double radius, Dice& dice) {
   for (;;) {
     const Vec3 hand = places[dice.Below(static_cast<int>(places.size()))] + Vec3{0, 1.5, 0};
     if (!level.HasRoomAt(hand, rule.radius)) continue;

@@ -12,7 +12,9 @@ namespace deadeye {
 namespace {
 
 TrajectoryResult Follow(const Scene& scene, const Projectile& projectile, State launch) {
-  return ComputeTrajectory(scene, {.projectile = projectile, .launch_position = launch.position, .launch_velocity = launch.velocity})
+  return ComputeTrajectory(scene, {.projectile = projectile,
+                                   .launch_position = launch.position,
+                                   .launch_velocity = launch.velocity})
       .value();
 }
 
@@ -27,7 +29,8 @@ TEST(ScriptedBounce, TicksGoOnThroughALevel) {
     const int throws = Trials(200);
     int same = 0;
     for (int i = 0; i < throws; ++i) {
-      const State launch{arena.places[i % arena.places.size()] + Vec3{0, 1.5, 0}, dice.Direction() * 15};
+      const State launch{arena.places[i % arena.places.size()] + Vec3{0, 1.5, 0},
+                         dice.Direction() * 15};
       const Ending ending = Follow(scene, rule.At({}), launch).ending.value();
       same += Distance(ending.position, Burst(triangles, rule, launch)) < 1e-3;
     }
@@ -40,8 +43,12 @@ TEST(ScriptedBounce, TicksGoOnThroughALevel) {
 TEST(ScriptedBounce, Quake3LosesTheRestOfTheFrameAndLifts) {
   constexpr double kFrame = 0.05;
   const Vec3 gravity{0, -800, 0};
-  const Scene scene = Scene::Create({.gravity = gravity, .engine = Engine::kQuake3, .time_step = kFrame,
-                                     .obstacles = {{"floor", Plane{{}, {0, 1, 0}}}, {"wall", Plane{{600, 0, 0}, {-1, 0, 0}}}}}).value();
+  const Scene scene = Scene::Create({.gravity = gravity,
+                                     .engine = Engine::kQuake3,
+                                     .time_step = kFrame,
+                                     .obstacles = {{"floor", Plane{{}, {0, 1, 0}}},
+                                                   {"wall", Plane{{600, 0, 0}, {-1, 0, 0}}}}})
+                          .value();
   Dice dice(5);
   for (int i = 0; i < 40; ++i) {
     const State launch{{0, 26, 0}, UnitOr(Vec3{1, 0.3, 0} + dice.InCube(0.6), {}) * 700};
@@ -60,26 +67,37 @@ TEST(ScriptedBounce, Quake3LosesTheRestOfTheFrameAndLifts) {
       position += normal;
     }
     const Projectile grenade{.bounce = Bounce{.fuse_time = 2.5, .rule = BounceRule::kQuake3}};
-    EXPECT_LT(Distance(Follow(scene, grenade, launch).ending.value().position, position), 0.01) << i;
+    EXPECT_LT(Distance(Follow(scene, grenade, launch).ending.value().position, position), 0.01)
+        << i;
   }
 }
 
 TEST(ScriptedBounce, APresetFillsInWhatIsUnset) {
-  const Scene scene = Scene::Create({.gravity = Vec3{}, .obstacles = {{"floor", Plane{{}, {0, 1, 0}}}}}).value();
+  const Scene scene =
+      Scene::Create({.gravity = Vec3{}, .obstacles = {{"floor", Plane{{}, {0, 1, 0}}}}}).value();
   const auto rebound = [&](Bounce bounce) {
     bounce.fuse_time = 2;
-    return Follow(scene, {.bounce = bounce}, {{0, 1000, 0}, {3000, -1000, 0}}).contacts.at(0).rebound_velocity;
+    return Follow(scene, {.bounce = bounce}, {{0, 1000, 0}, {3000, -1000, 0}})
+        .contacts.at(0)
+        .rebound_velocity;
   };
   EXPECT_LT(Distance(rebound({.rule = BounceRule::kUnreal}), {2400, 600, 0}), 1e-6);
   EXPECT_LT(Distance(rebound({.rule = BounceRule::kSource}), {1350, 450, 0}), 1e-6);
-  EXPECT_LT(Distance(rebound({.restitution = 0.3, .rule = BounceRule::kUnreal}), {2400, 300, 0}), 1e-6);
+  EXPECT_LT(Distance(rebound({.restitution = 0.3, .rule = BounceRule::kUnreal}), {2400, 300, 0}),
+            1e-6);
 }
 
 TEST(ScriptedBounce, ItRestsOnlyOnWhatIsLevelEnough) {
-  const Scene scene = Scene::Create({.obstacles = {{"ramp", Plane{{}, {0.5, std::sqrt(0.75), 0}}}}}).value();
+  const Scene scene =
+      Scene::Create({.obstacles = {{"ramp", Plane{{}, {0.5, std::sqrt(0.75), 0}}}}}).value();
   const auto reason = [&](double floor_slope_degrees) {
-    const Bounce bounce{.restitution = 0.3, .tangent_retention = 1, .stop_speed = 5, .floor_slope_degrees = floor_slope_degrees};
-    return Follow(scene, {.max_flight_time = 3, .bounce = bounce}, {{0, 1, 0}, {}}).ending.value().reason;
+    const Bounce bounce{.restitution = 0.3,
+                        .tangent_retention = 1,
+                        .stop_speed = 5,
+                        .floor_slope_degrees = floor_slope_degrees};
+    return Follow(scene, {.max_flight_time = 3, .bounce = bounce}, {{0, 1, 0}, {}})
+        .ending.value()
+        .reason;
   };
   EXPECT_EQ(reason(31), EndReason::kAtRest);
   EXPECT_EQ(reason(29), EndReason::kTimeLimit);

@@ -21,10 +21,11 @@ ThrowResult Aim(const World& world, const ThrowQuery& query) {
 }
 
 TrajectoryResult Replay(const World& world, const ThrowQuery& query, const Solution& solution) {
-  return ComputeTrajectory(Scene::Create(world).value(), {.projectile = query.projectile,
-                                                          .launch_position = solution.launch_position,
-                                                          .launch_velocity = solution.launch_velocity,
-                                                          .times = {solution.flight_time}})
+  return ComputeTrajectory(Scene::Create(world).value(),
+                           {.projectile = query.projectile,
+                            .launch_position = solution.launch_position,
+                            .launch_velocity = solution.launch_velocity,
+                            .times = {solution.flight_time}})
       .value();
 }
 
@@ -59,7 +60,8 @@ TEST(Throw, ReachesGoalsOutOfSightInAGamesOwnSimulation) {
   for (int i = 0; i < goals; ++i) {
     const game::Goal goal = level.NextGoal();
     const ThrowResult result = ComputeThrow(level.scene, level.To(goal, 0)).value();
-    landed += !result.throws.empty() && level.Arrives(goal, result.throws[0].solution.launch_velocity);
+    landed +=
+        !result.throws.empty() && level.Arrives(goal, result.throws[0].solution.launch_velocity);
   }
   EXPECT_GE(landed, 0.95 * goals);
 }
@@ -98,10 +100,11 @@ TEST(Throw, AnAirBurstIsTheFlightOfThatTime) {
   const Vec3 velocity{9, 12, 0};
   const Vec3 burst = velocity * 1.5 + Vec3{0, -9.81 * 1.5 * 1.5 / 2, 0};
   const ThrowResult result =
-      Aim({.obstacles = {kFloor}}, {.projectile = {.launch = SpeedRange{0, 30}, .bounce = Bounce{.fuse_time = 1.5}},
-                                    .target = {.position = burst},
-                                    .arrival = Arrival::kAtFuse,
-                                    .radius = 0.01});
+      Aim({.obstacles = {kFloor}},
+          {.projectile = {.launch = SpeedRange{0, 30}, .bounce = Bounce{.fuse_time = 1.5}},
+           .target = {.position = burst},
+           .arrival = Arrival::kAtFuse,
+           .radius = 0.01});
   EXPECT_LT(Distance(result.throws.at(0).solution.launch_velocity, velocity), 0.01 / 1.5);
   EXPECT_TRUE(result.throws[0].contacts.empty());
 }
@@ -134,8 +137,11 @@ TEST(Throw, APuttBreaksOnASlopeAndAPassMeetsARunner) {
   const Shooter foot{.position = {0, 0.1, 0}, .min_pitch_degrees = 0, .max_pitch_degrees = 0};
   const Vec3 normal = UnitOr({0, 1, 0.03}, {});
   const World green{.obstacles = {{"green", Plane{foot.position - normal * 0.1, normal}}}};
-  const ThrowQuery putt{.projectile = ball, .shooter = foot, .target = {.position = {8, 0.1, 0}},
-                        .arrival = Arrival::kAtRest, .radius = 0.05};
+  const ThrowQuery putt{.projectile = ball,
+                        .shooter = foot,
+                        .target = {.position = {8, 0.1, 0}},
+                        .arrival = Arrival::kAtRest,
+                        .radius = 0.05};
   const Solution stroke = Aim(green, putt).throws.at(0).solution;
   EXPECT_LT(stroke.launch_velocity.z, -0.1);
   const Ending rest = Replay(green, putt, stroke).ending.value();
@@ -143,11 +149,14 @@ TEST(Throw, APuttBreaksOnASlopeAndAPassMeetsARunner) {
   EXPECT_LE(Distance(rest.position, putt.target.position), 0.05);
 
   const World pitch{.obstacles = {kFloor}};
-  const ThrowQuery pass{.projectile = ball, .shooter = foot,
-                        .target = {.position = {15, 0.1, 5}, .velocity = {3, 0, -4}}, .radius = 0.2};
+  const ThrowQuery pass{.projectile = ball,
+                        .shooter = foot,
+                        .target = {.position = {15, 0.1, 5}, .velocity = {3, 0, -4}},
+                        .radius = 0.2};
   const Solution kick = Aim(pitch, pass).throws.at(0).solution;
   EXPECT_LE(Distance(Replay(pitch, pass, kick).points.at(0).position,
-                     pass.target.position + pass.target.velocity * kick.flight_time), 0.2);
+                     pass.target.position + pass.target.velocity * kick.flight_time),
+            0.2);
 }
 
 // Places that some launch reaches, under each flight model and on each kind of obstacle.
@@ -161,24 +170,32 @@ TEST(Throw, FindsAWayWithEveryFlightModelAndObstacle) {
                 .obstacles = {{"floor", Plane{{0, -6, 0}, {0, 1, 0}}},
                               shapes::RandomObstacle(dice, i % shapes::kKinds)}};
     if (auto* plane = std::get_if<Plane>(&world.obstacles[1].shape)) plane->normal = {-1, 1, 0};
-    ThrowQuery query{.projectile = {.launch = FixedSpeed{12}, .radius = 0.1,
-                                    .bounce = Bounce{.restitution = 0.5, .friction = 0.3, .fuse_time = 2.5}},
-                     .shooter = {.position = {-12, 6, 0}},
-                     .arrival = i % 2 == 0 ? Arrival::kAtFuse : Arrival::kTouch,
-                     .radius = 0.5};
+    ThrowQuery query{
+        .projectile = {.launch = FixedSpeed{12},
+                       .radius = 0.1,
+                       .bounce = Bounce{.restitution = 0.5, .friction = 0.3, .fuse_time = 2.5}},
+        .shooter = {.position = {-12, 6, 0}},
+        .arrival = i % 2 == 0 ? Arrival::kAtFuse : Arrival::kTouch,
+        .radius = 0.5};
     Projectile& projectile = query.projectile;
     if (i % 5 == 1) projectile.linear_damping = 0.3;
     if (i % 5 >= 2) projectile.quadratic_drag = 0.01;
     if (i % 5 == 3) projectile.phases = {{.duration = 0.5, .thrust = 4}};
-    if (i % 5 == 4) std::tie(projectile.spin, projectile.magnus) = std::tuple(dice.InCube(20), 0.005);
+    if (i % 5 == 4)
+      std::tie(projectile.spin, projectile.magnus) = std::tuple(dice.InCube(20), 0.005);
     const Vec3 velocity = UnitOr(Vec3{1, 0, 0} + dice.InCube(0.3), {}) * 12;
     query.target.position =
-        Replay(world, query, {.launch_position = query.shooter.position, .launch_velocity = velocity})
-            .ending.value().position;
+        Replay(world, query,
+               {.launch_position = query.shooter.position, .launch_velocity = velocity})
+            .ending.value()
+            .position;
     const ThrowResult result = Aim(world, query);
     found += result.outcome == Outcome::kHit;
     for (const Throw& route : result.throws) {
-      EXPECT_LE(Distance(Replay(world, query, route.solution).points.at(0).position, query.target.position), 0.5) << i;
+      EXPECT_LE(Distance(Replay(world, query, route.solution).points.at(0).position,
+                         query.target.position),
+                0.5)
+          << i;
     }
   }
   EXPECT_GE(found, 0.95 * cases);
@@ -188,10 +205,16 @@ TEST(Throw, AWormsGrenadeRidesTheWindOverAHill) {
   const World world{.gravity = Vec3{0, 0.2, 0},
                     .engine = Engine::kSemiImplicitEuler,
                     .time_step = 1,
-                    .obstacles = {{"ground", Plane{{0, 400, 0}, {0, -1, 0}}}, {"hill", Sphere{{300, 420, 0}, 120}}},
+                    .obstacles = {{"ground", Plane{{0, 400, 0}, {0, -1, 0}}},
+                                  {"hill", Sphere{{300, 420, 0}, 120}}},
                     .view = View::kSide};
-  const ThrowQuery query{.projectile = {.launch = SpeedRange{1, 14}, .radius = 3, .acceleration = {-0.02, 0, 0},
-                                        .bounce = Bounce{.restitution = 0.3, .fuse_time = 150, .tangent_retention = 0.7, .stop_speed = 0.3}},
+  const ThrowQuery query{.projectile = {.launch = SpeedRange{1, 14},
+                                        .radius = 3,
+                                        .acceleration = {-0.02, 0, 0},
+                                        .bounce = Bounce{.restitution = 0.3,
+                                                         .fuse_time = 150,
+                                                         .tangent_retention = 0.7,
+                                                         .stop_speed = 0.3}},
                          .shooter = {.position = {100, 385, 0}},
                          .target = {.position = {520, 397, 0}},
                          .arrival = Arrival::kAtFuse,
@@ -201,14 +224,33 @@ TEST(Throw, AWormsGrenadeRidesTheWindOverAHill) {
   EXPECT_LE(Distance(Replay(world, query, lob).ending.value().position, query.target.position), 5);
 }
 
+TEST(Throw, ASteepLobDropsRightBehindAWall) {
+  const World yard{.obstacles = {kFloor, {"wall", Box{{4.5, 0, 0}, {0.5, 2.5, 30}}}}};
+  for (int i = 0; i < 20; ++i) {
+    const ThrowQuery query{
+        .projectile = {.launch = SpeedRange{0, 12.0 + i % 4},
+                       .radius = 0.1,
+                       .bounce = Bounce{.restitution = 0.5, .friction = 0.4, .fuse_time = 2.5}},
+        .shooter = {.position = {0, 1.5, 0}},
+        .target = {.position = {5.5 + i / 10.0, 0.1, 0}},
+        .arrival = Arrival::kAtFuse,
+        .radius = 0.5};
+    EXPECT_EQ(Aim(yard, query).outcome, Outcome::kHit) << i;
+  }
+}
+
 TEST(Throw, KeepsTheLaunchersLimitsAndTheCountOfBounces) {
-  const ThrowQuery query{
-      .projectile = {.launch = SpeedRange{0, 40}, .bounce = Bounce{.restitution = 0.7, .fuse_time = 6}},
-      .shooter = {.position = {0, 1.5, 0}, .barrel_length = 0.5, .min_pitch_degrees = 10, .max_pitch_degrees = 30, .max_speed = 11},
-      .target = {.position = {20, 0.3, 4}},
-      .radius = 0.2,
-      .min_bounces = 2,
-      .max_bounces = 3};
+  const ThrowQuery query{.projectile = {.launch = SpeedRange{0, 40},
+                                        .bounce = Bounce{.restitution = 0.7, .fuse_time = 6}},
+                         .shooter = {.position = {0, 1.5, 0},
+                                     .barrel_length = 0.5,
+                                     .min_pitch_degrees = 10,
+                                     .max_pitch_degrees = 30,
+                                     .max_speed = 11},
+                         .target = {.position = {20, 0.3, 4}},
+                         .radius = 0.2,
+                         .min_bounces = 2,
+                         .max_bounces = 3};
   const ThrowResult result = Aim({.obstacles = {kFloor}}, query);
   ASSERT_EQ(result.outcome, Outcome::kHit);
   for (const auto& [solution, contacts, distance, share] : result.throws) {
@@ -220,14 +262,16 @@ TEST(Throw, KeepsTheLaunchersLimitsAndTheCountOfBounces) {
 }
 
 TEST(Throw, TheLeastSpeedIsTheTextbooksInTheOpen) {
-  const ThrowResult result =
-      Aim({}, {.projectile = {.launch = LeastSpeed{}}, .target = {.position = {20, 0, 0}}, .radius = 0.05});
+  const ThrowResult result = Aim(
+      {},
+      {.projectile = {.launch = LeastSpeed{}}, .target = {.position = {20, 0, 0}}, .radius = 0.05});
   EXPECT_NEAR(result.throws.at(0).solution.launch_speed, std::sqrt(9.81 * 20), 0.15);
 }
 
 TEST(Throw, WithNoWayItGivesTheNearest) {
-  const ThrowResult result =
-      Aim({.obstacles = {kFloor}}, {.projectile = {.launch = FixedSpeed{10}}, .target = {.position = {30, 0, 0}}, .radius = 1});
+  const ThrowResult result = Aim(
+      {.obstacles = {kFloor}},
+      {.projectile = {.launch = FixedSpeed{10}}, .target = {.position = {30, 0, 0}}, .radius = 1});
   EXPECT_EQ(result.outcome, Outcome::kMiss);
   EXPECT_TRUE(result.throws.empty());
   EXPECT_NEAR(result.nearest.value().distance, 30 - 100 / 9.81, 0.3);
@@ -242,12 +286,16 @@ TEST(Throw, WhatCannotHappenIsRefusedByName) {
     change(query);
     return std::string(ComputeThrow(scene, query).status().message());
   };
-  EXPECT_THAT(refusal([](auto& query) { query.arrival = Arrival::kAtFuse; }), HasSubstr("fuse_time"));
-  EXPECT_THAT(refusal([](auto& query) { query.arrival = Arrival::kAtRest; }), StartsWith("arrival"));
+  EXPECT_THAT(refusal([](auto& query) { query.arrival = Arrival::kAtFuse; }),
+              HasSubstr("fuse_time"));
+  EXPECT_THAT(refusal([](auto& query) { query.arrival = Arrival::kAtRest; }),
+              StartsWith("arrival"));
   EXPECT_THAT(refusal([](auto& query) { query.radius = 0; }), StartsWith("radius"));
   EXPECT_THAT(refusal([](auto& query) { query.max_bounces = -1; }), StartsWith("max_bounces"));
-  EXPECT_THAT(refusal([](auto& query) { query.aim_error_degrees = -1; }), StartsWith("aim_error_degrees"));
-  EXPECT_THAT(refusal([](auto& query) { query.projectile.launch = FixedApex{3}; }), StartsWith("projectile.apex_height"));
+  EXPECT_THAT(refusal([](auto& query) { query.aim_error_degrees = -1; }),
+              StartsWith("aim_error_degrees"));
+  EXPECT_THAT(refusal([](auto& query) { query.projectile.launch = FixedApex{3}; }),
+              StartsWith("projectile.apex_height"));
 }
 
 }  // namespace

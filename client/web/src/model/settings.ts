@@ -15,7 +15,7 @@ export const STARTS = {
     motion: "straight", x: 48, y: 1.5, z: -6, pace: 4, heading: 0,
   },
   grenade: {
-    arrival: "ARRIVAL_AT_FUSE", speed: 18, fuse: 2.5, restitution: 0.5, retention: 0.7, error: 1.5,
+    arrival: "ARRIVAL_AT_FUSE", speed: 18, fuse: 2.5, restitution: 0.65, retention: 0.85, error: 1.5,
     fromX: 2, fromY: 0, fromZ: 1, x: 15, y: 0, z: -9, radius: 1,
     up: "y", scale: 1, cut: 3,
   },

@@ -191,7 +191,10 @@ class Follower {
   // not be forgiven for the surface that it leaves.
   Sweep ThroughAir(double duration) const {
     if (!clear_) {
-      return {.until = duration, .radius = flying_radius_, .own_time = own_time_, .knows_side = touched_};
+      return {.until = duration,
+              .radius = flying_radius_,
+              .own_time = own_time_,
+              .knows_side = touched_};
     }
     return {.until = duration,
             .radius = flying_radius_ - margin_,
@@ -275,7 +278,8 @@ class Follower {
     const double excess = Dot(ball_.velocity, ball_.velocity) - goal * goal;
     const double slowing = -Dot(ball_.velocity, acceleration);
     const double discriminant = slowing * slowing - Dot(acceleration, acceleration) * excess;
-    if (goal == 0 || Norm(ball_.velocity) < script_.stop_speed || slowing <= 0 || discriminant < 0) {
+    if (goal == 0 || Norm(ball_.velocity) < script_.stop_speed || slowing <= 0 ||
+        discriminant < 0) {
       return kNever;
     }
     return excess / (slowing + std::sqrt(discriminant));
@@ -315,7 +319,8 @@ class Follower {
   bool StopsOn(const Touch& surface, double hop_speed) const {
     if (!IsFloor(surface) || !IsZero(surface.velocity)) return false;
     if (Norm(ball_.velocity) < script_.stop_speed) return true;
-    if (!script_.scrapes() || Dot(roller_.FreeAcceleration(ball_), surface.normal) >= 0) return false;
+    if (!script_.scrapes() || Dot(roller_.FreeAcceleration(ball_), surface.normal) >= 0)
+      return false;
     // Without ticks, ever smaller hops take all of its speed in an instant.
     const double leaving = SpeedFrom(surface, ball_.velocity);
     return leaving <= std::max(hop_speed, TickHopSpeed(surface.normal)) &&

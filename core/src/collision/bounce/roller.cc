@@ -8,8 +8,8 @@ namespace {
 
 // Drag changes the speed by at most this share in a step; the error is a quarter of its square.
 constexpr double kDragPerStep = 0.02;
-// Terrain is rough, and each of its creases magnifies an error far more than a step makes one. There
-// a step may err by this share of its length.
+// Terrain is rough, and each of its creases magnifies an error far more than a step makes one.
+// There a step may err by this share of its length.
 constexpr double kErrorOnTerrain = 1e-3;
 // A slope this slight is level.
 constexpr double kLevel = 1e-9;
@@ -95,9 +95,12 @@ std::optional<Roller::Step> Roller::Next(const Ball& ball, const Touches& suppor
       // Terrain is not convex: it may dip between two points of one plane, but not within a cell.
       duration = std::min(duration, std::sqrt(terrain->cell_size() / Norm(FreeAcceleration(ball))));
       const LocalAxes& axes = obstacles_.axes();
-      const Vec3 foot = ball.position - support.normal * support.distance - support.velocity * passage.time;
-      to_edge = std::min(to_edge, support.sharp ? terrain->cell_size() / 2 / Norm(velocity)
-                                                : terrain->TimeToCrease(axes.ToLocal(foot), axes.ToLocal(velocity), overhang));
+      const Vec3 foot =
+          ball.position - support.normal * support.distance - support.velocity * passage.time;
+      to_edge = std::min(to_edge, support.sharp
+                                      ? terrain->cell_size() / 2 / Norm(velocity)
+                                      : terrain->TimeToCrease(axes.ToLocal(foot),
+                                                              axes.ToLocal(velocity), overhang));
     }
   }
   const double planned = duration;
@@ -154,7 +157,9 @@ std::optional<Ball> Roller::Try(const Ball& start, const Touches& supports, doub
   const double change = Distance(ball.velocity, end.velocity) * duration;
   const double error = Distance(half.velocity, mean) * duration;
   const bool is_on_a_face = supports.size() == 1 && !supports[0].sharp;
-  const double rough = is_on_a_face && obstacles_.terrain(supports[0].obstacle_index) != nullptr ? kErrorOnTerrain : 0;
+  const double rough = is_on_a_face && obstacles_.terrain(supports[0].obstacle_index) != nullptr
+                           ? kErrorOnTerrain
+                           : 0;
   if (error > slack + rough * travel + drag * (drag * travel + change) / 2) return std::nullopt;
   // A path that turns far could leave a face and come back to it.
   if (change > slack &&

@@ -59,8 +59,8 @@ Forecast GivenFutures(const Body& body, const Frame& frame) {
   return forecast;
 }
 
-Forecast StrafingFutures(const Body& body, Vec3 across, const Frame& frame, const Sampling& sampling,
-                         RandomStream& random) {
+Forecast StrafingFutures(const Body& body, Vec3 across, const Frame& frame,
+                         const Sampling& sampling, RandomStream& random) {
   const Strafe& strafe = *body.strafe;
   const Course own(body.target, frame);
   const Course::Leg now = own.At(0);

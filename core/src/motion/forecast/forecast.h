@@ -35,7 +35,7 @@ std::vector<int> EvenDraws(const Forecast& forecast, int count);
 Forecast GivenFutures(const Body& body, const Frame& frame);
 
 // It runs along `across` if it has neither an axis nor a velocity.
-Forecast StrafingFutures(const Body& body, Vec3 across, const Frame& frame, const Sampling& sampling,
-                         RandomStream& random);
+Forecast StrafingFutures(const Body& body, Vec3 across, const Frame& frame,
+                         const Sampling& sampling, RandomStream& random);
 
 }  // namespace deadeye

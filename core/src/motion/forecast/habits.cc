@@ -19,7 +19,8 @@ constexpr int kMostKnots = 32;
 constexpr double kLeastNoise = 1e-7;
 // These were chosen by hits on simulated dodgers, and a factor of two in any changes little.
 constexpr int kMemoriesToWindow = 4;
-constexpr double kDrift = 0.25;  // Of the distance run: how far two runs that are alike drift apart.
+constexpr double kDrift =
+    0.25;  // Of the distance run: how far two runs that are alike drift apart.
 constexpr double kFading = 2.5;  // A point at the window's far end counts exp(-kFading) as much.
 constexpr double kEvenNovelty = 30;  // At this, the present motion counts as much as the past.
 
@@ -112,8 +113,10 @@ class Pattern {
     }
     const double overlap = heights + std::sqrt(along * along + across * across);
     // A body that stands has no heading, and is then not turned.
-    return {index, std::max(0.0, square_ + square - Dot(sum, sum) / total_ - 2 * overlap),
-            origin + sum / total_, {along + noise_ + 1e-9, across}};
+    return {index,
+            std::max(0.0, square_ + square - Dot(sum, sum) / total_ - 2 * overlap),
+            origin + sum / total_,
+            {along + noise_ + 1e-9, across}};
   }
 
   Match Compare(int index) const {
@@ -157,7 +160,8 @@ Forecast CarryOn(const Trend& trend, const Track* track, double run_time, Vec3 s
   Vec3 position_error;
   Vec3 velocity_error;
   const auto gaussian = [&] {
-    return Vec3{random.Gaussian() * spread.x, random.Gaussian() * spread.y, random.Gaussian() * spread.z};
+    return Vec3{random.Gaussian() * spread.x, random.Gaussian() * spread.y,
+                random.Gaussian() * spread.z};
   };
   for (int i = 0; i < sampling.count; ++i) {
     // Opposite errors come in pairs, so that their mean is the fit itself.
@@ -223,7 +227,8 @@ double OccasionsAmong(std::vector<std::pair<int, double>> moments) {
 Habits::Habits(const Body& body, const Frame& frame)
     : body_(body),
       frame_(frame),
-      noise_(body.observation_noise > 0 ? body.observation_noise : EstimateNoise(body.observations)) {
+      noise_(body.observation_noise > 0 ? body.observation_noise
+                                        : EstimateNoise(body.observations)) {
   double farthest = 1e-30;
   for (const TimedPosition& seen : body.observations) {
     farthest = std::max(farthest, Dot(seen.position, seen.position));
@@ -264,8 +269,8 @@ Habits::Outlook Habits::Futures(const Sampling& sampling, RandomStream& random) 
       std::min<double>(count, std::ceil((sampling.flight_time - start) / track.step) + 1));
   const Pace pace = PaceOf(track, ahead);
   const double run_time = 2 * (trend_.duration + pace.memory * track.step);
-  const int window = std::max(
-      1, std::min({std::max(kMemoriesToWindow * pace.memory, 6), count / 4, track.points.back().before}));
+  const int window = std::max(1, std::min({std::max(kMemoriesToWindow * pace.memory, 6), count / 4,
+                                           track.points.back().before}));
   if (track.points.back().before < window) return carry_on(&track, run_time, 1);
 
   const Course present(trend_.target, frame_);
@@ -296,7 +301,8 @@ Habits::Outlook Habits::Futures(const Sampling& sampling, RandomStream& random) 
   std::ranges::sort(matches, by_mismatch);
   const double least = matches[0].mismatch;
   // Matches that differ by less than most of them do, or than noise does, count about the same.
-  const double bandwidth = 2 * (matches[kept * 3 / 10].mismatch - least) + pattern.noise() / 5 + 1e-9;
+  const double bandwidth =
+      2 * (matches[kept * 3 / 10].mismatch - least) + pattern.noise() / 5 + 1e-9;
 
   std::vector<std::pair<int, double>> moments;
   Forecast forecast;
@@ -315,15 +321,20 @@ Habits::Outlook Habits::Futures(const Sampling& sampling, RandomStream& random) 
 
   // The present motion fits the pattern too. It takes over where it fits far better than any past
   // moment, and where the past is not much longer than a flight.
-  const double own = pattern.Compare(0, [&](int lag) {
-    return ToLocal(frame_, present.Position(start - lag * track.step));
-  }).mismatch;
+  const double own =
+      pattern
+          .Compare(
+              0,
+              [&](int lag) { return ToLocal(frame_, present.Position(start - lag * track.step)); })
+          .mismatch;
   const double novelty = std::pow(least / (own + pattern.noise() + 0.1), 2);
-  const double share = std::max(novelty / (novelty + kEvenNovelty), ahead / (ahead + 2 * available));
+  const double share =
+      std::max(novelty / (novelty + kEvenNovelty), ahead / (ahead + 2 * available));
   const double replayed = share < 0.04 ? 1 : 1 - share;
   Normalize(forecast, replayed);
   if (replayed < 1) {
-    for (WeightedCourse& future : carry_on(&track, run_time, share).forecast) forecast.push_back(std::move(future));
+    for (WeightedCourse& future : carry_on(&track, run_time, share).forecast)
+      forecast.push_back(std::move(future));
   }
   return {std::move(forecast), OccasionsAmong(moments) / (replayed * replayed)};
 }

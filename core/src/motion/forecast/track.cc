@@ -91,9 +91,10 @@ void Smooth(std::vector<Track::Point>& points, double Vec3::* axis, double noise
   for (size_t i = points.size(); i-- > 0;) {
     if (points[i].after == 0) on_position = on_velocity = 0;
     const auto [surprise, precision, position_gain, velocity_gain] = updates[i];
-    const double error = points[i].before == 0 ? -on_position
-                                               : surprise * precision - position_gain * on_position -
-                                                     velocity_gain * on_velocity;
+    const double error =
+        points[i].before == 0
+            ? -on_position
+            : surprise * precision - position_gain * on_position - velocity_gain * on_velocity;
     points[i].smooth.*axis = points[i].seen.*axis - error;
     on_position += error;
     on_velocity += on_position;

@@ -132,7 +132,8 @@ Trend FitTrend(std::span<const TimedPosition> observations, double noise, const 
   bool curves = false;
   if (fit.count < std::min(observations.size(), kLongestWindow) && observations.size() > 3) {
     const Fit curve = LongestFit(observations, noise, 2);
-    curves = curve.count > 3 && (2 * curve.count > 3 * fit.count || curve.count == observations.size());
+    curves =
+        curve.count > 3 && (2 * curve.count > 3 * fit.count || curve.count == observations.size());
     if (curves) fit = curve;
   }
   const double last = observations.back().time;

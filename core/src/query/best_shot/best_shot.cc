@@ -26,8 +26,10 @@ void DiscountLuck(std::span<const Figure> enemies, Score& score) {
     Score::OfBody& body = score.bodies[i];
     const double chance = body.hit_chance;
     if (chance == 0) continue;
-    const double luck = std::min((1 - chance) * std::sqrt(chance / enemies[i].occasions), 0.6 * chance);
-    const double value = enemies[i].pieces[std::ranges::max_element(body.part_hits) - body.part_hits.begin()].value;
+    const double luck =
+        std::min((1 - chance) * std::sqrt(chance / enemies[i].occasions), 0.6 * chance);
+    const double value =
+        enemies[i].pieces[std::ranges::max_element(body.part_hits) - body.part_hits.begin()].value;
     const double damage = std::min(luck * value, body.damage * luck / chance);
     body.hit_chance -= luck;
     score.hit_chance -= luck;
@@ -49,7 +51,8 @@ BodyResult Describe(const Figure& figure, const Score::OfBody& score, std::optio
     result.part = figure.body.parts[index].name;
   }
   if (!time) return result;
-  for (const int index : EvenDraws(figure.futures, figure.futures.size() > 1 ? kLikelyPositions : 1)) {
+  for (const int index :
+       EvenDraws(figure.futures, figure.futures.size() > 1 ? kLikelyPositions : 1)) {
     result.likely_positions.push_back(figure.futures[index].course.Position(*time));
   }
   return result;
@@ -75,7 +78,8 @@ absl::StatusOr<BestShotResult> Answer(const SceneData& scene, const BestShotQuer
     const Shot& shot = *found->shot;
     for (size_t i = 0; i < figures.size(); ++i) {
       Figure& figure = figures[i];
-      if (figure.body.strafe) figure.DrawFutures(problem, figure.sampling, RandomStream(~query.seed, i + 1));
+      if (figure.body.strafe)
+        figure.DrawFutures(problem, figure.sampling, RandomStream(~query.seed, i + 1));
     }
     Score rated = Scorer(problem, query, figures, kTrials, kFlights, RandomStream(~query.seed, 0))
                       .Rate(shot, found->is_clear);

@@ -66,9 +66,9 @@ void StopAtWalls(const Problem& problem, const Figure& figure, double horizon, C
       const auto [start, position] = kept.back();
       const Vec3 from = position + figure.middle;
       const Vec3 heading = UnitOr(move, {});
-      const std::optional<Contact> contact =
-          ContactOnLine(problem.scene.obstacles(), from, from + move + heading * figure.Extent(heading),
-                        {.launch_time = start, .ignored = problem.ignored()}, problem.budget);
+      const std::optional<Contact> contact = ContactOnLine(
+          problem.scene.obstacles(), from, from + move + heading * figure.Extent(heading),
+          {.launch_time = start, .ignored = problem.ignored()}, problem.budget);
       if (!contact) break;
       const Vec3 normal = contact->normal;
       const double room = Dot(from - contact->point, normal) - figure.Extent(-normal);
@@ -118,7 +118,8 @@ Figure::Figure(const Body& body, bool is_ally, const SceneData& scene)
   for (const Piece& piece : pieces) box = box.With(piece.solid.bounds());
   middle = (box.low + box.high) / 2;
   for (const auto& [solid, value] : pieces) {
-    bound = std::max(bound, Distance(solid.origin, middle) + Norm(solid.half_extents) + solid.radius);
+    bound =
+        std::max(bound, Distance(solid.origin, middle) + Norm(solid.half_extents) + solid.radius);
   }
 }
 

@@ -39,7 +39,7 @@ struct Figure {
   Course present;  // If it carried on as it moves now.
 
   Forecast futures;
-  Sampling sampling;  // That they were drawn by.
+  Sampling sampling;             // That they were drawn by.
   double occasions = kInfinity;  // As Habits::Outlook counts them.
   double horizon = kNever;
   double spread = 0;  // How far from the present position any future starts.

@@ -31,8 +31,8 @@ class Crowd {
     const Vec3 across = problem.scene.planar() ? Vec3{-heading.y, heading.x, 0}
                                                : problem.frame().Facing(heading).side;
     const double shake = aim_error_degrees * kRadiansPerDegree * range_;
-    width_ = std::hypot(figure.Extent(across) + problem.projectile.radius, 1.2 * shake) +
-             1e-6 * range_;
+    width_ =
+        std::hypot(figure.Extent(across) + problem.projectile.radius, 1.2 * shake) + 1e-6 * range_;
     for (const auto& [weight, course] : figure.futures) {
       double time = guide.impact_time();
       for (int i = 0; i < 3; ++i) time = TimeTo(course.Position(time));
@@ -129,7 +129,8 @@ std::vector<Lead> FindLeads(const Problem& problem, const Shot& guide, const Fig
   draws.erase(std::unique(draws.begin(), draws.end()), draws.end());
   std::vector<std::pair<double, int>> starts;
   starts.reserve(draws.size());
-  for (const int index : draws) starts.emplace_back(-crowd.Density(encounters[index].position), index);
+  for (const int index : draws)
+    starts.emplace_back(-crowd.Density(encounters[index].position), index);
   std::ranges::sort(starts);
   problem.budget.Spend((std::ssize(starts) + int64_t{8} * most) * std::ssize(encounters) / 4);
 
@@ -137,12 +138,15 @@ std::vector<Lead> FindLeads(const Problem& problem, const Shot& guide, const Fig
   std::vector<Vec3> peaks;
   for (const auto& [rank, index] : starts) {
     const Encounter& start = encounters[index];
-    const auto is_near = [&](Vec3 peak) { return Distance(peak, start.position) < 1.5 * crowd.width(); };
+    const auto is_near = [&](Vec3 peak) {
+      return Distance(peak, start.position) < 1.5 * crowd.width();
+    };
     if (std::ranges::any_of(peaks, is_near)) continue;
     Vec3 peak = start.position;
     const double chance = crowd.Climb(peak);
     const double time = peak == start.position ? start.time : crowd.TimeTo(peak);
-    // The solver follows a given future exactly. A sampled one is only a hint of the crowd's motion.
+    // The solver follows a given future exactly. A sampled one is only a hint of the crowd's
+    // motion.
     leads.push_back({figure.is_sampled()
                          ? Course(peak)
                          : figure.futures[index].course.Shifted(peak - start.position),

@@ -56,16 +56,16 @@ class Scorer::Trials {
       Flight flight(model, problem_.launcher.Launch(fired), problem_.budget);
       std::optional<Contact> contact = Judge(problem_, fired).BarrelContact();
       if (!contact) {
-        contact = problem_.scene.obstacles().FirstContact(
-            flight,
-            {.until = until_,
-             .radius = radius_,
-             .own_time = shot_.flight_time,
-             .launch_time = shot_.launch_time,
-             .ignored = problem_.ignored()},
-            problem_.budget);
+        contact = problem_.scene.obstacles().FirstContact(flight,
+                                                          {.until = until_,
+                                                           .radius = radius_,
+                                                           .own_time = shot_.flight_time,
+                                                           .launch_time = shot_.launch_time,
+                                                           .ignored = problem_.ignored()},
+                                                          problem_.budget);
       }
-      if (contact && is_clear && error == 0) contact->time = std::max(contact->time, shot_.flight_time);
+      if (contact && is_clear && error == 0)
+        contact->time = std::max(contact->time, shot_.flight_time);
       for (int trial = k; trial < std::ssize(scorer_.weights_); trial += scorer_.flights_) {
         weight_ = scorer_.weights_[trial];
         if (weight_ > 0) RunTrial(flight, contact, trial);
@@ -118,9 +118,10 @@ class Scorer::Trials {
     for (int i = 0; i <= kChords; ++i) {
       knots[i] = flight.KnotAt(span * i);
       if (i == 0) continue;
-      const double travel = std::max(shot_.speed * knots[i].time,
-                                     Distance(knots[i].position, knots[0].position));
-      girths[i - 1] = flight.Between(knots[i - 1], knots[i]).Sag() + radius_ + skin_ + cone * travel;
+      const double travel =
+          std::max(shot_.speed * knots[i].time, Distance(knots[i].position, knots[0].position));
+      girths[i - 1] =
+          flight.Between(knots[i - 1], knots[i]).Sag() + radius_ + skin_ + cone * travel;
     }
     problem_.budget.Spend(kChords + 4 * std::ssize(figures_));
     for (size_t index = 0; index < figures_.size(); ++index) {
@@ -169,7 +170,8 @@ class Scorer::Trials {
       const Vec3 gap = position - figure.middle;
       speed = Norm(velocity);
       if (speed == 0) break;
-      const double step = std::clamp(time - Dot(gap, velocity) / (speed * speed), 0.0, until_) - time;
+      const double step =
+          std::clamp(time - Dot(gap, velocity) / (speed * speed), 0.0, until_) - time;
       time += step;
       // The farther it had to look ahead, the less the straight line tells.
       const double doubt = std::abs(step) * speed;
@@ -231,7 +233,8 @@ class Scorer::Trials {
   void Burst(Vec3 burst, double time, size_t index, int trial, bool is_struck) {
     const Blast& blast = *scorer_.query_.blast;
     const Figure& figure = figures_[index];
-    if (Distance(burst, figure.present.legs()[0].position) > blast.radius + figure.Range(time)) return;
+    if (Distance(burst, figure.present.legs()[0].position) > blast.radius + figure.Range(time))
+      return;
     const Vec3 position = CourseOf(index, trial).Position(time);
     problem_.budget.Spend(std::ssize(figure.pieces));
     double nearest = kInfinity;
@@ -273,7 +276,8 @@ Scorer::Scorer(const Problem& problem, const BestShotQuery& query, std::span<con
   weights_.assign(doubtful > 0 ? trials : flights_, 1);
   const bool has_one_doubt = doubtful == 1 && flights_ == 1;
   for (const Figure& figure : figures) {
-    std::vector<int>& draws = draws_.emplace_back(EvenDraws(figure.futures, static_cast<int>(weights_.size())));
+    std::vector<int>& draws =
+        draws_.emplace_back(EvenDraws(figure.futures, static_cast<int>(weights_.size())));
     for (size_t i = draws.size(); i > 1 && is_in_doubt(figure); --i) {
       if (!has_one_doubt) {
         // Shuffled, so that the bodies and the aim are independent.

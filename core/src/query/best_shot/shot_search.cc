@@ -27,7 +27,8 @@ constexpr double kFlightsToHorizon = 2.2;
 constexpr double kWorthChanging = 1e-3;
 // With nothing in the way, a lead is tried if it has this share of the likeliest one's chance.
 constexpr double kRivalLead = 0.8;
-// Each aim is rated against every body, so aiming at all of a crowd would take the square of its size.
+// Each aim is rated against every body, so aiming at all of a crowd would take the square of its
+// size.
 constexpr int kMostOpenEnemies = 6;
 // Past these steps of work for each enemy, only its first aims are tried.
 constexpr int64_t kStepsPerEnemy = 150'000;
@@ -72,29 +73,34 @@ class ShotSearch {
     const std::vector<std::vector<Lead>> leads = DrawFuturesAndLeads();
     // Every trial of a blast among obstacles costs a sweep, to see what cover stops it.
     const int trials = query_.blast && has_obstacles_ ? 32 : 96;
-    scorer_.emplace(problem_, query_, figures_, trials, 16, RandomStream(query_.seed, ~uint64_t{0}));
+    scorer_.emplace(problem_, query_, figures_, trials, 16,
+                    RandomStream(query_.seed, ~uint64_t{0}));
     int open_enemies = 0;
     for (const size_t i : ByPromise(leads)) {
       if (!status_.ok() || open_enemies == kMostOpenEnemies) break;
       last_step_ = problem_.budget.spent() + kStepsPerEnemy;
       has_harmed_ = false;
       for (const Lead& lead : leads[i]) {
-        if (&lead != leads[i].data() && lead.chance < leads[i][0].chance * kRivalLead && !HasTrouble()) break;
+        if (&lead != leads[i].data() && lead.chance < leads[i][0].chance * kRivalLead &&
+            !HasTrouble())
+          break;
         TryBody(enemies_[i], lead);
       }
       if (query_.blast && has_obstacles_ && !leads[i].empty()) TrySurfaces(i, leads);
       if (has_harmed_) ++open_enemies;
     }
     last_step_ = problem_.budget.spent() + kStepsPerEnemy;
-    const bool has_parts = std::ranges::any_of(
-        enemies_, [](const Figure& enemy) { return enemy.pieces.size() > 1; });
+    const bool has_parts =
+        std::ranges::any_of(enemies_, [](const Figure& enemy) { return enemy.pieces.size() > 1; });
     const bool is_shaky = query_.aim_error_degrees > 0;
-    if (best_ && (query_.blast || HasTrouble() || (is_shaky && (has_parts || enemies_.size() > 1)))) {
+    if (best_ &&
+        (query_.blast || HasTrouble() || (is_shaky && (has_parts || enemies_.size() > 1)))) {
       Polish();
     }
     if (!status_.ok()) return status_;
     if (!best_) return BestFound{outcome_};
-    return BestFound{BestWorth() > 0 ? Outcome::kHit : Outcome::kUnsafe, best_->shot, best_->aim.course, best_->is_clear};
+    return BestFound{BestWorth() > 0 ? Outcome::kHit : Outcome::kUnsafe, best_->shot,
+                     best_->aim.course, best_->is_clear};
   }
 
  private:
@@ -109,7 +115,8 @@ class ShotSearch {
   void Blame(Outcome outcome) {
     constexpr std::array kOrder{Outcome::kOutOfReach,   Outcome::kPointBlank, Outcome::kOutOfLimits,
                                 Outcome::kNotConverged, Outcome::kMiss,       Outcome::kBlocked};
-    if (std::ranges::find(kOrder, outcome) > std::ranges::find(kOrder, outcome_)) outcome_ = outcome;
+    if (std::ranges::find(kOrder, outcome) > std::ranges::find(kOrder, outcome_))
+      outcome_ = outcome;
   }
 
   // The shots along a course that are within the limits, the soonest first.
@@ -137,7 +144,8 @@ class ShotSearch {
   Guide GuideTo(const Figure& figure) {
     // A sampled figure needs only a rough guide, and a straight course has a closed form.
     const Course::Leg now = figure.present.At(0);
-    Forecast courses = {{1, figure.is_sampled() ? Course(now.position, now.velocity) : figure.present}};
+    Forecast courses = {
+        {1, figure.is_sampled() ? Course(now.position, now.velocity) : figure.present}};
     if (figure.is_sampled() || figure.body.collides) {
       courses.push_back({1, Course(now.position)});
     }
@@ -169,8 +177,8 @@ class ShotSearch {
       const ShotList& shots = guides.emplace_back(GuideTo(enemy)).shots;
       if (!shots.empty()) latest = std::max(latest, shots.back().impact_time());
     }
-    const int count = std::clamp(kFuturesInAll / static_cast<int>(figures_.size()), kFewestFutures,
-                                 kMostFutures);
+    const int count =
+        std::clamp(kFuturesInAll / static_cast<int>(figures_.size()), kFewestFutures, kMostFutures);
     for (size_t i = 0; i < figures_.size(); ++i) {
       const bool is_guided = i < guides.size() && !guides[i].shots.empty();
       const double time = is_guided ? guides[i].shots.back().impact_time() : latest;
@@ -202,13 +210,15 @@ class ShotSearch {
     for (size_t i = 0; i < enemies_.size(); ++i) {
       if (leads[i].empty()) continue;
       const Lead& lead = leads[i][0];
-      promises[i] = lead.chance * std::ranges::max(enemies_[i].pieces, {}, &Figure::Piece::value).value;
+      promises[i] =
+          lead.chance * std::ranges::max(enemies_[i].pieces, {}, &Figure::Piece::value).value;
       if (!query_.blast) continue;
       const Vec3 burst = lead.course.Position(lead.time);
       for (const std::vector<Lead>& other : leads) {
         if (other.empty()) continue;
         const double distance = Distance(burst, other[0].course.Position(lead.time));
-        promises[i] += query_.blast->damage * std::max(0.0, 1 - distance / (2 * query_.blast->radius));
+        promises[i] +=
+            query_.blast->damage * std::max(0.0, 1 - distance / (2 * query_.blast->radius));
       }
     }
     std::vector<size_t> order(enemies_.size());
@@ -221,9 +231,14 @@ class ShotSearch {
   // of the last.
   double Try(const Aim& aim, const Figure* figure = nullptr, bool is_exact = false) {
     const Problem aimed = problem_.With(aim.course);
-    const Problem problem{aimed.scene,    aimed.projectile, aimed.constraint,
-                          aimed.model,    aimed.launcher,   aimed.course,
-                          is_exact ? figure->body.target.radius : 0, aimed.budget};
+    const Problem problem{aimed.scene,
+                          aimed.projectile,
+                          aimed.constraint,
+                          aimed.model,
+                          aimed.launcher,
+                          aimed.course,
+                          is_exact ? figure->body.target.radius : 0,
+                          aimed.budget};
     double through = 0;
     for (const Shot& shot : Solve(problem)) {
       if (shot.impact_time() > horizon_) break;
@@ -300,7 +315,8 @@ class ShotSearch {
     horizon_ = figure.horizon;
     const auto mean_of = [&](const Figure& enemy) {
       Vec3 mean = enemy.middle;
-      for (const auto& [weight, course] : enemy.futures) mean += course.Position(lead.time) * weight;
+      for (const auto& [weight, course] : enemy.futures)
+        mean += course.Position(lead.time) * weight;
       return mean;
     };
     const Vec3 middle = lead.course.Position(lead.time) + figure.middle;
@@ -332,7 +348,8 @@ class ShotSearch {
     }
     if (!is_poor || problem_.scene.view() == View::kTopDown) return;
     // The wall behind may show only above his cover.
-    for (const double pitch : {30, 50, 65, 90}) TrySurface(mean, facing.Direction(0, pitch), length, lead.time);
+    for (const double pitch : {30, 50, 65, 90})
+      TrySurface(mean, facing.Direction(0, pitch), length, lead.time);
   }
 
   // A compass search from the best aim.

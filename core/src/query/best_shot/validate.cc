@@ -15,7 +15,8 @@ constexpr size_t kMostParts = 32;
 constexpr size_t kMostFutures = 256;
 
 bool HasAtMost(const Path& path, size_t count, size_t most, Validator& check) {
-  if (count > most) check.Fail(path, absl::StrCat("has ", count, " items; must have at most ", most));
+  if (count > most)
+    check.Fail(path, absl::StrCat("has ", count, " items; must have at most ", most));
   return count <= most;
 }
 
@@ -33,7 +34,8 @@ void ValidateParts(const Path& parts, const Body& body, Validator& check) {
   }
 }
 
-void ValidateFutures(const SceneData& scene, const Path& futures, const Body& body, Validator& check) {
+void ValidateFutures(const SceneData& scene, const Path& futures, const Body& body,
+                     Validator& check) {
   if (!HasAtMost(futures, body.futures.size(), kMostFutures, check)) return;
   for (size_t i = 0; i < body.futures.size(); ++i) {
     const auto& [weight, target] = body.futures[i];
@@ -79,8 +81,9 @@ void ValidateBody(const SceneData& scene, const Path& path, const Body& body, Va
 
   const bool observed = !body.observations.empty();
   if (observed ? body.strafe || !body.futures.empty() : body.strafe && !body.futures.empty()) {
-    check.Fail(path.Dot(observed ? "observations" : "strafe"),
-               absl::StrCat("is set beside ", body.futures.empty() ? "strafe" : "futures", "; give one"));
+    check.Fail(
+        path.Dot(observed ? "observations" : "strafe"),
+        absl::StrCat("is set beside ", body.futures.empty() ? "strafe" : "futures", "; give one"));
   }
   if (!observed && body.observation_noise > 0) {
     check.Warn(path.Dot("observation_noise"), "has no effect without observations");

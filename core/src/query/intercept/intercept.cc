@@ -63,7 +63,7 @@ void AddEndings(const Problem& problem, AimResult& result) {
 absl::Status AddScatter(const Problem& problem, const Scatter& scatter, AimResult& result) {
   const Solution* meant = result.Meant();
   ScatteredFire fire(problem, scatter, meant ? std::optional(ShotOf(*meant)) : std::nullopt,
-                           Arc::kSoonestClear);
+                     Arc::kSoonestClear);
   for (int key = 0; key < std::max(scatter.count, 1); ++key) {
     absl::StatusOr<ScatteredShot> shot = fire.Fire(key);
     if (!shot.ok()) return shot.status();

@@ -54,17 +54,56 @@ int AimSpace::dimensions() const {
   return static_cast<int>(std::ranges::count_if(kAxes, [&](auto axis) { return IsFree(axis); }));
 }
 
+std::vector<Vec3> AimSpace::Lobs() const {
+  const Vec3 pull = problem_.model.steady();
+  const double delay = problem_.delay();
+  const Vec3 gap = problem_.Gap(delay, delay);
+  const Frame mount = problem_.launcher.Mount(delay);
+  const double speed = std::exp(fastest_);
+  std::vector<Vec3> lobs;
+  for (const double share : {1.0, 0.85, 0.7}) {
+    // At the top speed, t^2 is a root of g^2 t^4 / 4 - (v^2 + g.d) t^2 + d^2.
+    const Vec3 way = gap - problem_.frame().Ground(gap) * (1 - share);
+    const double middle = speed * speed + Dot(pull, way);
+    const double sum = middle + std::sqrt(middle * middle - Dot(pull, pull) * Dot(way, way));
+    const double low = std::sqrt(2 * Dot(way, way) / sum);
+    double high = std::sqrt(2 * sum / Dot(pull, pull));
+    std::vector<double> times{low, high};
+    if (IsFree(&Vec3::z)) {
+      high = std::min(high, 0.97 * MaxFlightTime(problem_.projectile).value_or(kNever));
+      times = {std::lerp(low, high, 0.3), std::lerp(low, high, 0.7), high};
+    }
+    for (const double time : times) {
+      const Vec3 launch = way / time - pull * (time / 2);
+      if (!IsFinite(launch) || IsZero(launch)) continue;
+      lobs.push_back(Clamp(
+          {bearing_, mount.PitchDegrees(launch) * kRadiansPerDegree, std::log(Norm(launch))}));
+    }
+  }
+  return lobs;
+}
+
 // Steps by powers of a root of x^(d + 1) = x + 1 fill d dimensions evenly, however many are taken.
-Vec3 AimSpace::Spread(int index) const {
+Vec3 AimSpace::EvenShares(int index) const {
   constexpr std::array kRoots{2.0, std::numbers::phi, 1.324717957244746, 1.2207440846057596};
   const double root = kRoots[dimensions()];
+  Vec3 shares{0.5, 0.5, 0.5};
   double step = 1;
-  const auto next = [&](double Vec3::* axis) {
-    if (!IsFree(axis)) return 0.5;
+  for (const auto axis : kAxes) {
+    if (!IsFree(axis)) continue;
     step /= root;
     const double turns = 0.5 + step * index;
-    return turns - std::floor(turns);
-  };
+    shares.*axis = turns - std::floor(turns);
+  }
+  return shares;
+}
+
+Vec3 AimSpace::SpreadAround(Vec3 aim, double radius, int index) const {
+  return Clamp(aim + (EvenShares(index) - Vec3{0.5, 0.5, 0.5}) * (2 * radius));
+}
+
+Vec3 AimSpace::Spread(int index) const {
+  const Vec3 shares = EvenShares(index);
   Vec3 aim{.x = bearing_};
   if (IsFlip(&Vec3::x)) {
     const bool forward = std::cos(bearing_) >= 0;
@@ -72,16 +111,16 @@ Vec3 AimSpace::Spread(int index) const {
   } else {
     const double left = std::min(bearing_ - low_.x, kPi);
     const double right = std::min(high_.x - bearing_, kPi);
-    const double even = next(&Vec3::x) * (left + right) - left;
+    const double even = shares.x * (left + right) - left;
     const double edge = even < 0 ? left : right;
     if (edge > 0) aim.x += even * (0.4 + 0.6 * std::abs(even) / edge);
   }
   // Evenly over the sphere, in 3D.
-  const double pitch = next(&Vec3::y);
+  const double pitch = shares.y;
   aim.y = problem_.scene.planar()
               ? std::lerp(low_.y, high_.y, pitch)
               : std::asin(std::lerp(std::sin(low_.y), std::sin(high_.y), pitch));
-  aim.z = std::lerp(slowest_, fastest_, next(&Vec3::z));
+  aim.z = std::lerp(slowest_, fastest_, std::sqrt(shares.z));
   return Clamp(aim);
 }
 

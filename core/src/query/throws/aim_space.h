@@ -2,6 +2,7 @@
 
 #include <array>
 #include <optional>
+#include <vector>
 
 #include "core/src/query/throws/thrower.h"
 
@@ -17,8 +18,13 @@ class AimSpace {
   // The thrower must outlive it.
   explicit AimSpace(const Thrower& thrower);
 
+  // Textbook arcs that come down at the target or short of it. A steep lob is too narrow a part of
+  // the space for the spread to find soon.
+  std::vector<Vec3> Lobs() const;
   // An endless even spread, denser toward the target's bearing.
   Vec3 Spread(int index) const;
+  // The same within `radius` of an aim, along each axis.
+  Vec3 SpreadAround(Vec3 aim, double radius, int index) const;
   // About how far apart the first `count` points of the spread are.
   double Spacing(int count) const;
 
@@ -30,6 +36,9 @@ class AimSpace {
   std::optional<Shot> ShotAt(Vec3 aim) const;
 
  private:
+  // From 0 to 1 along each free axis, and a half along any other.
+  Vec3 EvenShares(int index) const;
+
   // In a side view, the yaw only says which way it faces.
   bool IsFlip(double Vec3::* axis) const {
     return axis == &Vec3::x && problem_.scene.view() == View::kSide;

@@ -67,25 +67,15 @@ class RouteSearch {
         last_step_(budget_.spent() + kShotsOfWork * budget_.limits().steps_per_shot) {}
 
   Routes Run(int wanted) {
-    std::vector<Probe> fan;
-    std::vector<Shot> seeds;
+    for (const Vec3 aim : space_.Lobs()) AddToFan(aim);
     int thrown = 0;
     for (int size = kFirstFan; size <= kLastFan && HasTime(); size *= 2) {
       for (; thrown < (space_.dimensions() > 0 ? size : 3) && HasTime(); ++thrown) {
-        const Probe probe = Try(space_.Spread(thrown), Accuracy::kRough);
-        if (probe.flew()) fan.push_back(probe);
+        AddToFan(space_.Spread(thrown));
       }
-      std::ranges::stable_sort(fan, &Attempt::IsNearerThan);
-      const double spacing = space_.Spacing(size);
-      int left = std::max(kSeedsPerFan, wanted);
-      for (const Probe& probe : fan) {
-        const auto is_near = [&](const Shot& seed) { return LaunchGap(seed, probe.shot) < spacing; };
-        const auto is_known = [&](const Attempt& found) { return IsSameRoute(found, probe); };
-        if (std::ranges::any_of(seeds, is_near) || std::ranges::any_of(arrivals_, is_known)) continue;
-        seeds.push_back(probe.shot);
-        Keep(Correct(Try(probe.aim), spacing, /*holds_speed=*/false));
-        if (--left == 0 || !HasTime()) break;
-      }
+      std::ranges::stable_sort(fan_, &Attempt::IsNearerThan);
+      if (size > kFirstFan && arrivals_.empty()) ThrowAroundTheBest(size);
+      CorrectTheBest(std::max(kSeedsPerFan, wanted), space_.Spacing(size));
       const auto found = std::ssize(arrivals_);
       if (found >= wanted || size * found >= int64_t{kFanPerWantedRoute} * wanted) break;
     }
@@ -101,6 +91,36 @@ class RouteSearch {
     const std::optional<Shot> shot = space_.ShotAt(aim);
     could_aim_ = could_aim_ || shot;
     return {shot ? thrower_.Follow(*shot, accuracy) : Attempt{}, aim};
+  }
+
+  void AddToFan(Vec3 aim) {
+    const Probe probe = Try(aim, Accuracy::kRough);
+    if (probe.flew()) fan_.push_back(probe);
+  }
+
+  // Bounces cut the space into small pieces, and a better one often lies beside a good one.
+  void ThrowAroundTheBest(int size) {
+    for (int round = 1; round <= 3 && !fan_.empty(); ++round) {
+      const size_t parents = std::min<size_t>(fan_.size(), size / 16);
+      const double radius = space_.Spacing(size) / round;
+      for (int i = 0; i < size / 8 && HasTime(); ++i) {
+        AddToFan(space_.SpreadAround(fan_[i % parents].aim, radius, static_cast<int>(fan_.size())));
+      }
+      std::ranges::stable_sort(fan_, &Attempt::IsNearerThan);
+    }
+  }
+
+  // Of those that are neither on a known route, nor within `spacing` of one that was corrected.
+  void CorrectTheBest(int count, double spacing) {
+    for (const Probe& probe : fan_) {
+      const auto is_near = [&](const Shot& seed) { return LaunchGap(seed, probe.shot) < spacing; };
+      const auto is_known = [&](const Attempt& found) { return IsSameRoute(found, probe); };
+      if (std::ranges::any_of(seeds_, is_near) || std::ranges::any_of(arrivals_, is_known))
+        continue;
+      seeds_.push_back(probe.shot);
+      Keep(Correct(Try(probe.aim), spacing, /*holds_speed=*/false));
+      if (--count == 0 || !HasTime()) break;
+    }
   }
 
   Slopes SlopesAt(const Probe& probe, bool holds_speed) {
@@ -160,7 +180,8 @@ class RouteSearch {
       const bool gains = next.IsNearerThan(best);
       if (gains || (next.flew() && next.route == best.route)) {
         const Vec3 surprise = (next.miss - best.miss - change) / Dot(step, step);
-        for (size_t k = 0; k < slopes.size(); ++k) slopes[k] += surprise * (step.*AimSpace::kAxes[k]);
+        for (size_t k = 0; k < slopes.size(); ++k)
+          slopes[k] += surprise * (step.*AimSpace::kAxes[k]);
       }
       longest = gains ? std::max(longest, 2 * Norm(step)) : Norm(step) / 2.5;
       if (gains) {
@@ -218,6 +239,8 @@ class RouteSearch {
   Budget& budget_;
   AimSpace space_;
   int64_t last_step_;
+  std::vector<Probe> fan_;  // The nearest first, once sorted.
+  std::vector<Shot> seeds_;
   std::vector<Attempt> arrivals_;
   Attempt nearest_;
   bool could_aim_ = false;

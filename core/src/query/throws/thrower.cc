@@ -55,7 +55,8 @@ class PassSearch {
   // How far the target strays from moving evenly between two points.
   double TargetSag(const Point& from, const Point& to) const {
     if (course_.legs().size() == 1 && course_.turn_rate() == 0) {
-      return Distance(from.target.velocity, to.target.velocity) * (to.knot.time - from.knot.time) / 8;
+      return Distance(from.target.velocity, to.target.velocity) * (to.knot.time - from.knot.time) /
+             8;
     }
     const double span = to.knot.time - from.knot.time;
     const Vec3 mean = (to.target.position - from.target.position) / span;
@@ -144,17 +145,16 @@ class Thrower::Follower {
   bool touches() const { return query_.arrival == Arrival::kTouch; }
 
   int Faults() const {
-    return std::max({0, query_.min_bounces - contacts_,
-                     contacts_ - query_.max_bounces.value_or(contacts_)});
+    return std::max(
+        {0, query_.min_bounces - contacts_, contacts_ - query_.max_bounces.value_or(contacts_)});
   }
 
   bool HasSeenEnough() const {
     if (problem_.budget.spent() > last_step_) return true;
     if (!touches()) return false;
     const bool limited = MaxFlightTime(problem_.projectile).has_value();
-    return has_passed_ ||
-           contacts_ > query_.max_bounces.value_or(
-                           limited ? contacts_ : query_.min_bounces + kMostContacts);
+    return has_passed_ || contacts_ > query_.max_bounces.value_or(
+                                          limited ? contacts_ : query_.min_bounces + kMostContacts);
   }
 
   void Count(const Contact& contact) {
@@ -285,13 +285,13 @@ std::optional<Throw> Thrower::Describe(const Attempt& attempt) const {
   solution.miss_distance = attempt.distance;
   if (problem_.projectile.bounce) {
     const int64_t last_step = budget.spent() + budget.limits().steps_per_shot / kThrowsPerShot;
-    solution.ending = FollowBounces(
-        problem_.scene.obstacles(), problem_.frame().up, problem_.projectile,
-        problem_.ModelOf(attempt.shot), {solution.launch_position, solution.launch_velocity},
-        {.until = problem_.projectile.max_flight_time,
-         .passage = {solution.launch_time, problem_.ignored()},
-         .has_seen_enough = [&] { return budget.spent() > last_step; }},
-        budget);
+    solution.ending = FollowBounces(problem_.scene.obstacles(), problem_.frame().up,
+                                    problem_.projectile, problem_.ModelOf(attempt.shot),
+                                    {solution.launch_position, solution.launch_velocity},
+                                    {.until = problem_.projectile.max_flight_time,
+                                     .passage = {solution.launch_time, problem_.ignored()},
+                                     .has_seen_enough = [&] { return budget.spent() > last_step; }},
+                                    budget);
     if (solution.ending->reason == EndReason::kTimeLimit && !problem_.projectile.max_flight_time) {
       solution.ending.reset();
     }

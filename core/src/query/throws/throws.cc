@@ -41,12 +41,14 @@ bool CanComeToRest(const SceneData& scene, const Projectile& projectile) {
 
 void ValidateArrival(const SceneData& scene, const ThrowQuery& query, Validator& check) {
   const Projectile& projectile = query.projectile;
-  const std::optional<double> fuse = projectile.bounce ? projectile.bounce->fuse_time : std::nullopt;
+  const std::optional<double> fuse =
+      projectile.bounce ? projectile.bounce->fuse_time : std::nullopt;
   if (query.arrival == Arrival::kAtFuse) {
     if (!fuse) {
       check.Fail("arrival", "is ARRIVAL_AT_FUSE, but projectile.bounce.fuse_time is missing");
     } else if (projectile.max_flight_time && *projectile.max_flight_time < *fuse) {
-      check.Fail("arrival", "is ARRIVAL_AT_FUSE, but projectile.max_flight_time ends it before that");
+      check.Fail("arrival",
+                 "is ARRIVAL_AT_FUSE, but projectile.max_flight_time ends it before that");
     }
   } else if (query.arrival == Arrival::kAtRest && !CanComeToRest(scene, projectile)) {
     check.Fail("arrival",

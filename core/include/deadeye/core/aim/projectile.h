@@ -68,9 +68,9 @@ struct Bounce {
   std::optional<double> inertia_factor;  // I / (m r^2). Unset: 0.4, a solid ball.
   // The share of the velocity along a surface that a contact keeps, in place of friction.
   std::optional<double> tangent_retention;
-  double stop_speed = 0;                      // It rests on a floor when it is slower.
-  std::optional<double> floor_slope_degrees;  // The steepest floor. Unset: 45.
-  double lift = 0;                            // Off the surface, after each bounce.
+  double stop_speed = 0;                       // It rests on a floor when it is slower.
+  std::optional<double> floor_slope_degrees;   // The steepest floor. Unset: 45.
+  double lift = 0;                             // Off the surface, after each bounce.
   BounceRule rule = BounceRule::kUnspecified;  // Fills in what is unset or 0.
 };
 
