@@ -1,35 +1,25 @@
-"""The manual's commands and code give what it shows, and its links lead somewhere."""
+"""The manual's examples give what it shows, and its links lead somewhere."""
 
-import os
 import re
-import subprocess
 import sys
-from pathlib import Path
 
 import pytest
+from manual import PAGES, ROOT, blocks, run
 
-ROOT = Path(__file__).resolve().parents[2]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-RUN_PAGES = [
-    "README.md",
-    "docs/tutorial.md",
-    "docs/conventions.md",
-    "docs/launch-modes.md",
-    "docs/weapons.md",
-]
 NUMBER = re.compile(r"(-?\d+\.?\d*(?:e[-+]?\d+)?)")
 
 
 def examples():
-    for page in RUN_PAGES:
-        text = (ROOT / page).read_text()
-        for block in re.findall(r"```console\n(.*?)```", text, re.S):
-            for command, shown in re.findall(
-                r"^\$ ((?:.*\\\n)*.*)\n((?:(?!\$ ).*\n)*)", block, re.M
-            ):
-                yield pytest.param(["bash", "-c"], command, shown, id=f"{page}: {command[:50]}")
-        for code, shown in re.findall(r"```python\n(.*?)```\s*```text\n(.*?)```", text, re.S):
-            yield pytest.param([sys.executable, "-c"], code, shown, id=f"{page}: Python")
+    for page, block in blocks("console"):
+        for command, shown in re.findall(
+            r"^\$ ((?:.*\n(?= ))*.*)\n((?:(?!\$ ).*\n)*)", block, re.M
+        ):
+            yield pytest.param(["bash", "-c"], command, shown, id=f"{page}: {command[:50]}")
+    for page in PAGES:
+        for code, shown in re.findall(
+            r"```python\n([^`]*)```\s*```text\n([^`]*)```", page.read_text()
+        ):
+            yield pytest.param([sys.executable, "-c"], code, shown, id=f"{page.name}: Python")
 
 
 def tokens(text):
@@ -39,18 +29,19 @@ def tokens(text):
 
 @pytest.mark.parametrize(("runner", "code", "shown"), list(examples()))
 def test_example_prints_what_is_shown(runner, code, shown):
-    code = code.replace("127.0.0.1:8080", os.environ["HTTP_ADDRESS"])
-    code = code.replace("127.0.0.1:50051", os.environ["GRPC_ADDRESS"])
-    done = subprocess.run(
-        [*runner, code],
-        cwd=ROOT,
-        text=True,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.STDOUT,
-        timeout=60,
-    )
+    done = run(runner, code, ROOT)
     assert shown.strip()
     assert tokens(done.stdout) == pytest.approx(tokens(shown), rel=1e-5, abs=1e-9), done.stdout
+
+
+def test_the_c_example_reaches_as_far_as_the_textbook(tmp_path):
+    [(_, code)] = blocks("c")
+    headers = "".join(f"#include <{name}.h>\n" for name in ("stdio", "string", "deadeye/c"))
+    (tmp_path / "a.c").write_text(f"{headers}int main(void) {{ {code} return code; }}")
+    library = ROOT / "build/lib"
+    command = f"cc a.c -I'{ROOT}/client/c/include' -L'{library}' -ldeadeye -Wl,-rpath,'{library}'"
+    done = run(["bash", "-c"], f"{command} && ./a.out | jq .range", tmp_path)
+    assert float(done.stdout) == pytest.approx(20**2 / 9.81)
 
 
 def anchors(page):

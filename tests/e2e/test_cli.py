@@ -154,14 +154,6 @@ def test_the_examples_in_the_help_hit(command):
             assert (run.code, run.err) == (0, ""), line
 
 
-def test_the_manual_shows_real_output():
-    session = re.search(r"```console\n(.*?)```", (ROOT / "docs/cli.md").read_text(), re.S)[1]
-    shown = re.findall(r"\$ deadeye (.*)\n([^$]*)", session)
-    assert shown
-    for line, output in shown:
-        assert deadeye(line).out == output
-
-
 def test_the_request_shown_for_unreal_hits_with_z_up():
     request = re.search(r"```json\n(.*?)```", (ROOT / "docs/clients.md").read_text(), re.S)[1]
     run = deadeye("call ComputeIntercept -", stdin=request)

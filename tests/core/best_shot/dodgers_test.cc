@@ -4,6 +4,7 @@
 
 #include <array>
 #include <cmath>
+#include <cstdio>
 
 #include "tests/core/best_shot/opponent.h"
 #include "tests/core/support/trials.h"
@@ -38,10 +39,13 @@ TEST(Dodgers, StrafersAreHitMoreThanByAnySimpleLeadAndAsOftenAsItSays) {
       }
     }
   }
+  std::printf("hits %d; the best simple lead %d; the best for each case %d\n", hits,
+              std::ranges::max(simple), picked);
   EXPECT_GE(hits, 1.5 * std::ranges::max(simple));
   EXPECT_GE(hits, 0.95 * picked);
   // A bin of fewer shots is as far off by luck.
   for (const auto& [shots, surplus] : bins) {
+    if (shots > 0) std::printf("a bin of %.0f shots is off by %.3f\n", shots, surplus / shots);
     if (shots >= 250) {
       EXPECT_NEAR(surplus / shots, 0, 0.07);
     }
