@@ -120,6 +120,17 @@ TEST(Advice, WaitsUntilTheRunnerIsOutFromBehindAWallOrAnAlly) {
   EXPECT_FALSE(OnlyReason(Reason::kBlocked, Ask({{0, 0, 30}}), world).wait_time);
 }
 
+TEST(Advice, WaitsUntilAnAllyHasWalkedOutOfTheLineOfFire) {
+  // His side is on the line after 3 / 0.5 s, and the shot gets to his near face 14 / 15 s after
+  // launch.
+  const World world{
+      .obstacles = {
+          {.name = "bob", .shape = Box{{0, 0, 15}, {3, 50, 1}}, .velocity = {0.5, 0, 0}}}};
+  const HoldReason reason =
+      OnlyReason(Reason::kAllyInTheWay, Ask({{0, 0, 30}}, {.allies = {"bob"}}), world);
+  EXPECT_NEAR(reason.wait_time.value(), 3 / 0.5 - 14.0 / 15, 1e-4);
+}
+
 TEST(Advice, AClearHighArcIsStillAShot) {
   const World world{.obstacles = {{"wall", Box{{0, 0, 15}, {30, 6, 1}}}}};
   InterceptQuery query = Ask({{0, 0, 30}});

@@ -239,6 +239,29 @@ TEST(Throw, ASteepLobDropsRightBehindAWall) {
   }
 }
 
+TEST(Throw, AFreeSpeedIsAsSureAsTheBestFixedOne) {
+  const World yard{.obstacles = {kFloor, {"wall", Box{{8, 0, 0}, {0.2, 3, 30}}}}};
+  for (const double x : {12, 13, 14, 17}) {
+    ThrowQuery query{
+        .projectile = {.bounce =
+                           Bounce{.restitution = 0.4, .tangent_retention = 0.5, .stop_speed = 0.5}},
+        .shooter = {.position = {0, 1.6, 0}},
+        .target = {.position = {x, 0, 0}},
+        .arrival = Arrival::kAtRest,
+        .radius = 0.7,
+        .aim_error_degrees = 1};
+    double surest = 0;
+    for (int speed = 10; speed <= 18; ++speed) {
+      query.projectile.launch = FixedSpeed{1.0 * speed};
+      for (const Throw& found : Aim(yard, query).throws)
+        surest = std::max(surest, found.success_share);
+    }
+    query.projectile.launch = SpeedRange{5, 18};
+    EXPECT_GT(surest, 0.5) << x;
+    EXPECT_GT(Aim(yard, query).throws.at(0).success_share, surest - 0.1) << x;
+  }
+}
+
 TEST(Throw, KeepsTheLaunchersLimitsAndTheCountOfBounces) {
   const ThrowQuery query{.projectile = {.launch = SpeedRange{0, 40},
                                         .bounce = Bounce{.restitution = 0.7, .fuse_time = 6}},

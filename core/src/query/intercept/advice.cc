@@ -214,7 +214,8 @@ absl::StatusOr<Advice> Advise(const Problem& problem, const InterceptQuery& quer
   const bool may_pass =
       !query.trigger && shots.outcome != Outcome::kMiss && shots.outcome != Outcome::kNotConverged;
   if (shots.solutions.empty()) {
-    AddLackOfShot(problem, options, shots, may_pass ? WaitForShot(problem) : std::nullopt,
+    AddLackOfShot(problem, options, shots,
+                  may_pass ? WaitForShot(problem, shots.rejected_shots) : std::nullopt,
                   advice.reasons);
   } else if (query.trigger && shots.firing_windows[0].opens > problem.delay()) {
     const double opens = shots.firing_windows[0].opens;

@@ -50,13 +50,25 @@ double LookAhead(const Problem& problem) {
                   kMaxMagnitude);
 }
 
+// The time for the fastest blocker to move by twice the length of its shot. Zero if none moves.
+double TimeToPass(const Problem& problem, std::span<const RejectedShot> rejected) {
+  double soonest = kInfinity;
+  for (const auto& [shot, rejection, contact] : rejected) {
+    if (!contact) continue;
+    const double speed = Norm(problem.scene.obstacles().entry(contact->obstacle_index).velocity);
+    const double way = 2 * Distance(shot.launch_position, shot.impact_position);
+    if (speed > 0) soonest = std::min(soonest, way / speed);
+  }
+  return soonest < kMaxMagnitude ? soonest : 0;
+}
+
 }  // namespace
 
-std::optional<double> WaitForShot(const Problem& problem) {
+std::optional<double> WaitForShot(const Problem& problem, std::span<const RejectedShot> rejected) {
   const bool simulated = problem.model.simulated();
   const int steps = simulated ? 16 : 48;
   const int halvings = simulated ? 8 : 16;
-  const double horizon = LookAhead(problem);
+  const double horizon = std::max(LookAhead(problem), TimeToPass(problem, rejected));
   if (horizon == 0) return std::nullopt;
   problem.budget.NextShot();
   const int64_t allowance = problem.budget.spent() + problem.budget.limits().steps_per_shot;

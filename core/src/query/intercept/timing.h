@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 
 #include "core/src/solve/problem.h"
 #include "deadeye/core/aim/solution.h"
@@ -9,8 +10,9 @@
 namespace deadeye {
 
 // How long until there is a usable shot. It looks ahead until the target rests, or else until the
-// two have moved by twice their distance, and may step over a brief opening.
-std::optional<double> WaitForShot(const Problem& problem);
+// two have moved by twice their distance, and likewise until what blocks the `rejected` shots has.
+// It may step over a brief opening.
+std::optional<double> WaitForShot(const Problem& problem, std::span<const RejectedShot> rejected);
 
 struct GoalShot {
   Solution solution;  // Its launch time holds the wait.

@@ -21,6 +21,8 @@ constexpr int kMostCorrections = 12;
 constexpr int64_t kShotsOfWork = 4;
 // Of the radius: a throw this near the centre is not corrected further.
 constexpr double kCentred = 0.02;
+// A throw that strays no more than this nearly always arrives.
+constexpr double kSureStray = 0.1;
 // Launch velocities that differ by these shares are one route, or two whatever they meet.
 constexpr double kSameLaunch = 0.05;
 constexpr double kOtherLaunch = 0.3;
@@ -194,28 +196,47 @@ class RouteSearch {
     return best;
   }
 
-  // With a free speed, a route is a whole family of throws. This moves along it, to the slowest or
-  // the soonest.
+  // The change of aim that keeps the miss as it is, for a unit change along the speed's axis.
+  Vec3 TangentAt(const Probe& probe) {
+    constexpr double kSteepest = 3;  // Near the least speed, the pitch changes without bound.
+    const Slopes slopes = SlopesAt(probe, /*holds_speed=*/false);
+    const Vec3 turn = Correction({slopes[0], slopes[1], {}}, slopes[2]);
+    return turn * std::min(1.0, kSteepest / Norm(turn)) + Vec3{.z = 1};
+  }
+
+  // With a free speed, a route is a whole family of throws. This moves along it, to the slowest if
+  // that is preferred, or else to the surest, or with no aim error to the soonest.
   Probe Prefer(Probe best, Preference preference) {
-    const auto cost = [&](const Probe& probe) {
-      return preference == Preference::kLeastSpeed ? probe.shot.speed : probe.shot.impact_time();
+    const bool wants_slowest = preference == Preference::kLeastSpeed;
+    const bool wants_surest = !wants_slowest && thrower_.query().aim_error_degrees > 0;
+    const auto cost = [&](const Shot& shot) {
+      if (wants_surest) return std::max(thrower_.Stray(shot), kSureStray);
+      return wants_slowest ? shot.speed : shot.impact_time();
     };
-    // Giving up the centre for it would make the throw less sure.
-    const double allowed = std::max(best.distance, 2 * kCentred * thrower_.reach());
-    double step = preference == Preference::kLeastSpeed ? -0.2 : 0.2;
+    // Giving up the centre would make the throw less sure, which only the stray accounts for.
+    const double allowed =
+        wants_surest ? kInfinity : std::max(best.distance, 2 * kCentred * thrower_.reach());
+    const double least_step = wants_surest ? 0.03 : 0.004;
+    double step = wants_slowest || wants_surest ? -0.2 : 0.2;
+    double least_cost = cost(best.shot);
+    std::optional<Vec3> tangent;
     bool has_moved = false;
-    for (int i = 0; i < 24 && std::abs(step) > 0.004 && HasTime(); ++i) {
-      const Vec3 aim = space_.Clamp(best.aim + Vec3{.z = step});
-      if (aim == best.aim && has_moved) break;
+    for (int i = 0; i < 24 && std::abs(step) > least_step && HasTime(); ++i) {
+      const double change = space_.Clamp(best.aim + Vec3{.z = step}).z - best.aim.z;
+      if ((change == 0 && has_moved) || (wants_surest && least_cost == kSureStray)) break;
+      if (!tangent) tangent = TangentAt(best);
+      const Vec3 aim = space_.Clamp(best.aim + *tangent * change);
       const Probe next = aim == best.aim ? best : Correct(Try(aim), 0.3, /*holds_speed=*/true);
       const bool arrives = thrower_.Arrives(next) && next.distance <= allowed;
-      if (arrives && cost(next) < cost(best)) {
+      if (const double next_cost = arrives ? cost(next.shot) : kInfinity; next_cost < least_cost) {
         best = next;
+        least_cost = next_cost;
+        tangent.reset();
         step *= has_moved ? 1.5 : 1;
         has_moved = true;
       } else {
-        // A lob arrives sooner for being slower.
-        step *= arrives && !has_moved && preference == Preference::kSoonest ? -0.9 : 0.4;
+        // The other way may be the better: a lob arrives sooner for being slower.
+        step *= arrives && !has_moved && !wants_slowest ? (wants_surest ? -0.6 : -0.9) : 0.4;
       }
     }
     return best;
@@ -226,10 +247,7 @@ class RouteSearch {
     const auto is_same = [&](const Attempt& found) { return IsSameRoute(found, probe); };
     if (!thrower_.Arrives(probe)) return;
     const std::optional<Preference> preference = thrower_.problem().constraint.preference;
-    // Under an aim error, being sure comes before being soon.
-    const bool prefers = preference == Preference::kLeastSpeed ||
-                         (preference && thrower_.query().aim_error_degrees == 0);
-    if (prefers && space_.IsFree(&Vec3::z) && std::ranges::none_of(arrivals_, is_same)) {
+    if (preference && space_.IsFree(&Vec3::z) && std::ranges::none_of(arrivals_, is_same)) {
       probe = Prefer(probe, *preference);
     }
     if (std::ranges::none_of(arrivals_, is_same)) arrivals_.push_back(probe);

@@ -1,6 +1,7 @@
 #include "core/src/query/throws/thrower.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <utility>
 
@@ -262,6 +263,21 @@ double Thrower::SuccessShare(const Shot& shot, int most, Tally& tally) const {
     tally.arrivals += Arrives(Follow(shaken, Accuracy::kExact)) ? 1 : 0;
   }
   return static_cast<double>(tally.arrivals) / std::max(tally.throws, 1);
+}
+
+double Thrower::Stray(const Shot& shot) const {
+  constexpr double kWild = 20;
+  constexpr std::array<Offset, 4> kRing{{{1.5, 0}, {-1.5, 0}, {0, 1.5}, {0, -1.5}}};
+  const auto ring = std::span(kRing).first(problem_.scene.planar() ? 2 : 4);
+  double sum = 0;
+  for (const Offset offset : ring) {
+    Shot shaken = shot;
+    shaken.direction = Deflect(problem_.scene, shot.direction, offset, query_.aim_error_degrees);
+    const Attempt attempt = Follow(shaken, Accuracy::kRough);
+    const double stray = attempt.faults > 0 ? kWild : std::min(attempt.distance / reach_, kWild);
+    sum += std::log1p(stray * stray);
+  }
+  return sum / static_cast<double>(ring.size());
 }
 
 std::optional<Throw> Thrower::Describe(const Attempt& attempt) const {

@@ -46,6 +46,10 @@ class Thrower {
   };
   double SuccessShare(const Shot& shot, int most, Tally& tally) const;
 
+  // A cheap and smooth guide to that share: how far four throws round the shot stray, at one and a
+  // half times the aim error. It is the mean of log(1 + d^2), with d in units of the reach.
+  double Stray(const Shot& shot) const;
+
   // An exact attempt in full. Nothing if the engine's speed cap forbids it.
   std::optional<Throw> Describe(const Attempt& attempt) const;
 
