@@ -5,6 +5,7 @@ VERSION=$(sed -n 's/^project(deadeye VERSION \([^ ]*\).*/\1/p' "$ROOT/CMakeLists
 export VERSION PIP_DISABLE_PIP_VERSION_CHECK=1
 
 # Puts a Python on PATH that has a requirements file's packages.
+# shellcheck disable=SC2120 # Only the tests name further requirements.
 need_python() {
   need_packages python3-venv
   local venv=$CACHE/packages-venv

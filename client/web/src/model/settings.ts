@@ -21,7 +21,7 @@ export const STARTS = {
   },
   opponent: {
     speed: 28, error: 0, blast: 0,
-    x: 14, z: 0, pace: 7, minTurn: 0.2, maxTurn: 0.8,
+    x: 19, z: 0, pace: 7, minTurn: 0.2, maxTurn: 0.8,
   },
 } as const;
 
