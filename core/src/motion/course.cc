@@ -1,6 +1,7 @@
 #include "core/src/motion/course.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <complex>
 #include <utility>
@@ -65,7 +66,8 @@ Course::Course(const Target& target, const Frame& frame)
   if (target.path) {
     for (const Vec3 waypoint : target.path->waypoints) {
       const Leg& leg = legs_.back();
-      Connect({leg.start + Distance(leg.position, waypoint) / target.path->speed, waypoint});
+      Connect(std::array{TimedPosition{
+          leg.start + Distance(leg.position, waypoint) / target.path->speed, waypoint}});
     }
   } else if (!target.samples.empty()) {
     Follow(target.samples);
@@ -77,21 +79,24 @@ Course::Course(const Target& target, const Frame& frame)
 Course::Course(std::span<const TimedPosition> samples) : legs_(1) { Follow(samples); }
 
 void Course::Follow(std::span<const TimedPosition> samples) {
-  legs_.reserve(samples.size() + 1);
-  for (const TimedPosition& sample : samples) Connect(sample);
+  Connect(samples);
   if (legs_.size() > 1) legs_.pop_back();
 }
 
-void Course::Connect(const TimedPosition& next) {
-  Leg& leg = legs_.back();
-  if (next.time == kNever) return;
-  const Vec3 velocity = (next.position - leg.position) / (next.time - leg.start);
-  if (!IsFinite(velocity)) {
-    leg.position = next.position;
-    return;
+void Course::Connect(std::span<const TimedPosition> samples) {
+  const size_t last = legs_.size() - 1;
+  legs_.resize(legs_.size() + samples.size());
+  Leg* leg = &legs_[last];
+  for (const auto& [time, position] : samples) {
+    if (time == kNever) continue;
+    const Vec3 velocity = (position - leg->position) / (time - leg->start);
+    if (IsFinite(velocity)) {
+      leg->velocity = velocity;
+      (++leg)->start = time;
+    }
+    leg->position = position;
   }
-  leg.velocity = velocity;
-  legs_.push_back({next.time, next.position});
+  legs_.resize(leg + 1 - legs_.data());
 }
 
 Course Course::Shifted(Vec3 offset) const {
@@ -173,6 +178,7 @@ double Course::TopSpeed(double from, double until, Vec3 velocity) const {
     for (const double time : {std::max(from, leg->start), end}) {
       const Vec3 then = leg->velocity + leg->acceleration * (time - leg->start) - relative_to;
       square = std::max(square, Dot(then, then));
+      if (IsZero(leg->acceleration)) break;
     }
   }
   return std::sqrt(square) + (turn_rate_ == 0 ? 0 : Norm(velocity));

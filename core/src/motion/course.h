@@ -30,8 +30,8 @@ class Course {
   // Straight from each sample to the next, and on at the last velocity. The first is at time 0.
   explicit Course(std::span<const TimedPosition> samples);
 
-  // Sends the last leg, which must be at rest, straight to `next`, and rests there.
-  void Connect(const TimedPosition& next);
+  // Sends the last leg, which must be at rest, straight to each sample, and rests at the last.
+  void Connect(std::span<const TimedPosition> samples);
 
   // The same motion, somewhere else.
   Course Shifted(Vec3 offset) const;

@@ -82,8 +82,8 @@ TEST(BestShot, AnEnemyWithAnyPartInViewGetsAShotThatStrikes) {
     const Vec3 way = UnitOr(best.solution->launch_velocity, {}) * (Distance(eye, feet) + 2);
     const double end = level.Cast(eye, way, 0).value_or(game::Triangles::Hit{}).share;
     bool strikes = false;
-    for (double share = 0; share < end && !strikes; share += 1e-4)
-      strikes = is_in_body(eye + way * share - feet);
+    for (int i = 0; i * 1e-4 < end && !strikes; ++i)
+      strikes = is_in_body(eye + way * (i * 1e-4) - feet);
     struck += strikes ? 1 : 0;
   }
   EXPECT_GE(struck, 0.97 * enemies);

@@ -4,7 +4,6 @@
 #include <cmath>
 #include <complex>
 #include <optional>
-#include <tuple>
 #include <utility>
 
 #include "core/src/math/constants.h"
@@ -13,7 +12,7 @@
 namespace deadeye {
 namespace {
 
-constexpr int kMostLags = 10;
+constexpr int kMostLags = 7;
 constexpr int kMostKnots = 32;
 // Of coordinates: what single precision leaves even in exact positions.
 constexpr double kLeastNoise = 1e-7;
@@ -192,18 +191,23 @@ Forecast CarryOn(const Trend& trend, const Track* track, double run_time, Vec3 s
 Course Replay(const Track& track, const Pattern& pattern, const Pattern::Match& match, double start,
               double horizon, const Frame& frame, std::vector<TimedPosition>& samples) {
   const Ground turn = match.turn / std::sqrt(std::norm(match.turn));
+  const Vec3 centre = ToWorld(frame, pattern.centre());
+  const Vec3 side = ToWorld(frame, Turn({1, 0, 0}, turn));
+  const Vec3 forward = ToWorld(frame, Turn({0, 0, 1}, turn));
   const auto sample = [&](int steps) {
-    const Vec3 move = Turn(track.points[match.index + steps].smooth - match.centre, turn);
-    return TimedPosition{start + steps * track.step, ToWorld(frame, pattern.centre() + move)};
+    const Vec3 move = track.points[match.index + steps].smooth - match.centre;
+    return TimedPosition{start + steps * track.step,
+                         centre + side * move.x + frame.up * move.y + forward * move.z};
   };
   const int last = static_cast<int>(
       std::min<double>(track.points[match.index].after, std::ceil((horizon - start) / track.step)));
   const int first = std::min(last - 1, static_cast<int>(-start / track.step));
   const TimedPosition before = sample(first);
   const Vec3 now = Lerp(before.position, sample(first + 1).position, -before.time / track.step);
-  samples = {{0, now}};
   const int stride = 1 + (last - first) / kMostKnots;
-  for (int steps = first + 1; steps <= last; steps += stride) samples.push_back(sample(steps));
+  samples.resize(2 + (last - first - 1) / stride);
+  samples[0] = {0, now};
+  for (int i = 1; i < std::ssize(samples); ++i) samples[i] = sample(first + 1 + (i - 1) * stride);
   return Course(samples);
 }
 
@@ -280,11 +284,11 @@ Habits::Outlook Habits::Futures(const Sampling& sampling, RandomStream& random) 
            ToLocal(frame_, present.Position(track.step) - present.Position(0));
   }
   const Pattern pattern(track, noise_, pace.stride, window, next);
-  std::vector<Pattern::Match> matches;
+  std::vector<std::pair<double, int>> matches;  // Each moment's mismatch, and its place.
   matches.reserve(count);
   for (int i = 0; i < count; ++i) {
     if (track.points[i].before >= window && track.points[i].after >= ahead) {
-      matches.push_back(pattern.Compare(i));
+      matches.emplace_back(pattern.Compare(i).mismatch, i);
     }
   }
   if (matches.empty()) return carry_on(&track, run_time, 1);
@@ -293,30 +297,27 @@ Habits::Outlook Habits::Futures(const Sampling& sampling, RandomStream& random) 
   const auto available = static_cast<double>(matches.size());
   const int kept = static_cast<int>(
       std::min({available, 3 * std::sqrt(available), static_cast<double>(sampling.count)}));
-  const auto by_mismatch = [](const Pattern::Match& a, const Pattern::Match& b) {
-    return std::tie(a.mismatch, a.index) < std::tie(b.mismatch, b.index);
-  };
-  std::ranges::nth_element(matches, matches.begin() + kept - 1, by_mismatch);
+  std::ranges::nth_element(matches, matches.begin() + kept - 1);
   matches.resize(kept);
-  std::ranges::sort(matches, by_mismatch);
-  const double least = matches[0].mismatch;
+  std::ranges::sort(matches);
+  const double least = matches[0].first;
   // Matches that differ by less than most of them do, or than noise does, count about the same.
-  const double bandwidth =
-      2 * (matches[kept * 3 / 10].mismatch - least) + pattern.noise() / 5 + 1e-9;
+  const double bandwidth = 2 * (matches[kept * 3 / 10].first - least) + pattern.noise() / 5 + 1e-9;
 
   std::vector<std::pair<int, double>> moments;
   Forecast forecast;
   forecast.reserve(kept);
   std::vector<TimedPosition> samples;
-  for (const Pattern::Match& match : matches) {
-    const double weight = std::exp((least - match.mismatch) / bandwidth);
+  for (const auto& [mismatch, index] : matches) {
+    const double weight = std::exp((least - mismatch) / bandwidth);
     if (weight < 0.02) break;
-    Course course = Replay(track, pattern, match, start, sampling.horizon, frame_, samples);
+    Course course =
+        Replay(track, pattern, pattern.Compare(index), start, sampling.horizon, frame_, samples);
     if (!IsZero(body_.target.position)) {
       course = course.Shifted(body_.target.position - course.Position(0));
     }
     forecast.push_back({weight, std::move(course)});
-    moments.emplace_back(match.index, weight);
+    moments.emplace_back(index, weight);
   }
 
   // The present motion fits the pattern too. It takes over where it fits far better than any past

@@ -5,6 +5,8 @@
 #include <cmath>
 #include <utility>
 
+#include "core/src/math/constants.h"
+
 namespace deadeye {
 namespace {
 
@@ -12,90 +14,129 @@ namespace {
 constexpr double kGap = 4;
 constexpr size_t kPointsToTune = 160;
 
-// Kalman's filter for one coordinate whose velocity wanders. Time is in steps, variances are in
-// units of the noise's, and `wander` is the variance that each step adds to the velocity.
-struct Filter {
-  static constexpr double kUnknown = 1e6;
+constexpr std::array kAxes{&Vec3::x, &Vec3::y, &Vec3::z};
 
+Vec3 Times(Vec3 a, Vec3 b) { return {a.x * b.x, a.y * b.y, a.z * b.z}; }
+
+// What Kalman's filter does with an observation's surprise. It does not depend on what is seen.
+struct Gains {
+  double precision = 0;  // The inverse of the surprise's variance.
   double position = 0;
   double velocity = 0;
+};
+
+// The gains at each step of a run of up to `count` points, for a coordinate whose velocity wanders.
+// The list ends once they have settled. Time is in steps, variances are in units of the noise's,
+// and `wander` is the variance that each step adds to the velocity.
+std::vector<Gains> GainsFor(double wander, size_t count) {
+  constexpr double kUnknown = 1e6;
+  constexpr double kSettled = 1e-6;
   double position_variance = 1;
   double covariance = 0;
   double velocity_variance = kUnknown;
-
-  // What one observation did: its surprise, the inverse of that's variance, and the gains.
-  struct Update {
-    double surprise = 0;
-    double precision = 0;
-    double position_gain = 0;
-    double velocity_gain = 0;
-  };
-
-  Update Observe(double seen, double wander) {
+  std::vector<Gains> gains(1);  // A run's first point is taken as it is.
+  gains.reserve(std::min(count, kPointsToTune));
+  while (gains.size() < count) {
     velocity_variance += wander;
     position_variance += 2 * covariance + velocity_variance;
     covariance += velocity_variance;
     const double precision = 1 / (position_variance + 1);
-    const Update update{seen - position - velocity, precision, position_variance * precision,
-                        covariance * precision};
-    position += velocity + update.position_gain * update.surprise;
-    velocity += update.velocity_gain * update.surprise;
-    velocity_variance -= update.velocity_gain * covariance;
-    position_variance = update.position_gain;
-    covariance = update.velocity_gain;
-    return update;
+    const Gains next{precision, position_variance * precision, covariance * precision};
+    if (std::abs(next.velocity - gains.back().velocity) < kSettled * next.velocity &&
+        std::abs(next.position - gains.back().position) < kSettled * next.position)
+      break;
+    gains.push_back(next);
+    velocity_variance -= next.velocity * covariance;
+    position_variance = next.position;
+    covariance = next.velocity;
+  }
+  return gains;
+}
+
+const Gains& GainsAt(const std::vector<Gains>& gains, size_t step) {
+  return gains[std::min(step, gains.size() - 1)];
+}
+
+// The filter's state along all three axes.
+struct Estimate {
+  Vec3 position;
+  Vec3 velocity;
+
+  // Returns the surprise.
+  Vec3 Observe(Vec3 seen, Vec3 position_gain, Vec3 velocity_gain) {
+    position += velocity;
+    const Vec3 surprise = seen - position;
+    position += Times(position_gain, surprise);
+    velocity += Times(velocity_gain, surprise);
+    return surprise;
   }
 };
 
-// The wander under which the latest points are likeliest.
-double LikeliestWander(std::span<const Track::Point> points, double Vec3::* axis, double noise) {
-  constexpr std::array kWanders{1e-6, 1e-3, 0.02, 0.2, 1.0, 4.0, 20.0, 1e3};
+// Along each axis, the wander under which the latest points are likeliest.
+Vec3 LikeliestWanders(std::span<const Track::Point> points, double noise) {
   points = points.last(std::min(points.size(), kPointsToTune));
-  std::array<Filter, kWanders.size()> filters;
-  std::array<double, kWanders.size()> costs{};  // Twice the negative log of the likelihood.
-  std::array<double, kWanders.size()> products{};
-  products.fill(1);
-  for (size_t i = 0; i < points.size(); ++i) {
-    const double seen = points[i].seen.*axis / noise;
-    if (i == 0 || points[i].before == 0) {
-      filters.fill({.position = seen});
-      continue;
-    }
-    for (size_t k = 0; k < filters.size(); ++k) {
-      const Filter::Update update = filters[k].Observe(seen, kWanders[k]);
-      costs[k] += update.surprise * update.surprise * update.precision;
-      products[k] *= update.precision;
+  Vec3 wanders;
+  Vec3 least{kInfinity, kInfinity, kInfinity};
+  for (const double wander : {1e-6, 1e-3, 0.02, 0.2, 1.0, 4.0, 20.0, 1e3}) {
+    const std::vector<Gains> gains = GainsFor(wander, points.size());
+    Estimate estimate;
+    Vec3 squares;
+    double logarithms = 0;
+    double product = 1;
+    for (size_t i = 0; i < points.size(); ++i) {
+      const size_t step = std::min<size_t>(i, points[i].before);
+      if (step == 0) {
+        estimate = {points[i].seen};
+        continue;
+      }
+      const auto [precision, position, velocity] = GainsAt(gains, step);
+      const Vec3 surprise = estimate.Observe(points[i].seen, {position, position, position},
+                                             {velocity, velocity, velocity});
+      squares += Times(surprise, surprise) * precision;
       // One logarithm serves many points, so long as their product cannot underflow.
-      if (products[k] < 1e-200) costs[k] -= std::log(std::exchange(products[k], 1));
+      product *= precision;
+      if (product < 1e-200) logarithms += std::log(std::exchange(product, 1));
+    }
+    logarithms += std::log(product);
+    for (const auto axis : kAxes) {
+      // Twice the negative log of the likelihood.
+      const double cost = squares.*axis / (noise * noise) - logarithms;
+      if (!(cost < least.*axis)) continue;
+      least.*axis = cost;
+      wanders.*axis = wander;
     }
   }
-  for (size_t k = 0; k < costs.size(); ++k) costs[k] -= std::log(products[k]);
-  return kWanders[std::ranges::min_element(costs) - costs.begin()];
+  return wanders;
 }
 
 // Filters forward, and then carries what each surprise says back to the points before it. This is
 // the disturbance smoother, which gives each observation's own noise.
-void Smooth(std::vector<Track::Point>& points, double Vec3::* axis, double noise) {
-  const double wander = LikeliestWander(points, axis, noise);
-  std::vector<Filter::Update> updates(points.size());
-  Filter filter;
-  for (size_t i = 0; i < points.size(); ++i) {
-    if (points[i].before == 0) {
-      filter = {.position = points[i].seen.*axis};
-    } else {
-      updates[i] = filter.Observe(points[i].seen.*axis, wander);
-    }
+void Smooth(std::vector<Track::Point>& points, double noise) {
+  const Vec3 wanders = LikeliestWanders(points, noise);
+  const std::vector<Gains> x = GainsFor(wanders.x, points.size());
+  const std::vector<Gains> y = GainsFor(wanders.y, points.size());
+  const std::vector<Gains> z = GainsFor(wanders.z, points.size());
+  const auto gain = [&](const Track::Point& point, double Gains::* which) {
+    return Vec3{GainsAt(x, point.before).*which, GainsAt(y, point.before).*which,
+                GainsAt(z, point.before).*which};
+  };
+  // Until the backward pass, `smooth` holds each point's surprise.
+  Estimate estimate;
+  for (Track::Point& point : points) {
+    if (point.before == 0) estimate = {point.seen};
+    point.smooth =
+        estimate.Observe(point.seen, gain(point, &Gains::position), gain(point, &Gains::velocity));
   }
-  double on_position = 0;
-  double on_velocity = 0;
+  Vec3 on_position;
+  Vec3 on_velocity;
   for (size_t i = points.size(); i-- > 0;) {
-    if (points[i].after == 0) on_position = on_velocity = 0;
-    const auto [surprise, precision, position_gain, velocity_gain] = updates[i];
-    const double error =
-        points[i].before == 0
-            ? -on_position
-            : surprise * precision - position_gain * on_position - velocity_gain * on_velocity;
-    points[i].smooth.*axis = points[i].seen.*axis - error;
+    Track::Point& point = points[i];
+    if (point.after == 0) on_position = on_velocity = {};
+    const Vec3 error = point.before == 0 ? -on_position
+                                         : Times(point.smooth, gain(point, &Gains::precision)) -
+                                               Times(on_position, gain(point, &Gains::position)) -
+                                               Times(on_velocity, gain(point, &Gains::velocity));
+    point.smooth = point.seen - error;
     on_position += error;
     on_velocity += on_position;
   }
@@ -123,7 +164,7 @@ Track::Track(std::span<const TimedPosition> observations, double noise, const Fr
   int after = 0;
   const auto add = [&](Vec3 p) {
     const Vec3 local{Dot(p, frame.side), Dot(p, frame.up), Dot(p, frame.forward)};
-    points.push_back({.seen = local, .smooth = local, .after = after++});
+    points.push_back({.seen = local, .after = after++});
   };
   add(observations.back().position);
   for (size_t i = observations.size() - 1; i-- > 0;) {
@@ -143,7 +184,7 @@ Track::Track(std::span<const TimedPosition> observations, double noise, const Fr
   for (size_t i = 1; i < points.size(); ++i) {
     points[i].before = points[i - 1].after == 0 ? 0 : points[i - 1].before + 1;
   }
-  for (const auto axis : {&Vec3::x, &Vec3::y, &Vec3::z}) Smooth(points, axis, noise);
+  Smooth(points, noise);
 }
 
 }  // namespace deadeye

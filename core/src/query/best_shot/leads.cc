@@ -9,7 +9,7 @@
 namespace deadeye {
 namespace {
 
-constexpr int kMostStarts = 32;
+constexpr int kMostStarts = 20;
 
 // A future, as the shot that is aimed at it arrives.
 struct Encounter {
@@ -60,15 +60,19 @@ class Crowd {
     double density = 0;
     double pull = 0;
     Vec3 move;
+    const double scale = 1 / (width_ * width_);
     for (const auto& [weight, then, position, velocity] : encounters_) {
       const Vec3 gap = position + velocity * (time - then) - point;
       const Vec3 closing = approach - velocity;
-      const Vec3 miss = gap - closing * (Dot(gap, closing) / (Dot(closing, closing) + 1e-300));
-      const double square = Dot(miss, miss) / (width_ * width_);
+      const double toward = Dot(gap, closing);
+      const double lead = toward / (Dot(closing, closing) + 1e-300);
+      const double square = (Dot(gap, gap) - toward * lead) * scale;
       const double strikes = 1 / (1 + square * square);
       density += weight * strikes;
-      pull += weight * square * strikes * strikes;
-      move += miss * (weight * square * strikes * strikes);
+      if (uphill == nullptr) continue;
+      const double tug = weight * square * strikes * strikes;
+      pull += tug;
+      move += (gap - closing * lead) * tug;
     }
     if (uphill != nullptr) *uphill = pull > 0 ? move / pull : Vec3{};
     return density;

@@ -150,7 +150,10 @@ ThrowResult Answer(const SceneData& scene, const ThrowQuery& query, const Constr
     result.outcome = Outcome::kHit;
   } else if (!routes.could_aim || !routes.arrivals.empty()) {
     result.outcome = Outcome::kOutOfLimits;
-  } else if (routes.nearest && (result.nearest = thrower.Describe(*routes.nearest))) {
+  } else if (routes.nearest) {
+    result.nearest = thrower.Describe(*routes.nearest);
+  }
+  if (result.nearest) {
     Thrower::Tally tally;
     result.nearest->success_share =
         thrower.SuccessShare(routes.nearest->shot, kSamplesToReport, tally);

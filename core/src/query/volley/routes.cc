@@ -1,6 +1,7 @@
 #include "core/src/query/volley/routes.h"
 
 #include <algorithm>
+#include <array>
 
 #include "core/src/math/constants.h"
 
@@ -30,7 +31,7 @@ Course Route::CourseFrom(double distance, double speed) const {
   const Leg& now = legs_[first];
   Course course(now.from + now.heading * (distance - now.start));
   for (size_t i = first + 1; i < legs_.size() && speed > 0; ++i) {
-    course.Connect({(legs_[i].start - distance) / speed, legs_[i].from});
+    course.Connect(std::array{TimedPosition{(legs_[i].start - distance) / speed, legs_[i].from}});
   }
   return course;
 }
