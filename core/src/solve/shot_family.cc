@@ -133,8 +133,10 @@ Member ShotFamily::Estimate(double launch_time, double flight_time) {
   }
   const Sample root = remoteness < 1 ? FollowRoot(excess, first, 0, strongest, 1) : first;
   if (remoteness > 0 && remoteness < 1) excess(std::lerp(root.x, first.x, remoteness));
-  const double allowed =
-      root.noise + (member.flown ? 8 * member.noise / (flight_time * flight_time) : 0);
+  // A height that was meant to need no gravity may, by its rounding, need this share of it upward.
+  constexpr double kWeightless = 1e-7;
+  const double allowed = root.noise + kWeightless * scale +
+                         (member.flown ? 8 * member.noise / (flight_time * flight_time) : 0);
   if (remoteness > 0 ||
       ((root.x == 0 || root.x == strongest) && !(std::abs(root.value) <= allowed))) {
     member.hits = false;
