@@ -309,7 +309,15 @@ void ShotFamily::FindZeros(const Branch& branch, Measure measure, bool is_slope,
     if (!is_slope) return loosest * share;
     return share > kNearlyLevel ? 0.1 * kLoosest * share : 0.01 * share * share;
   };
+  // Where the launch time jumps, this search can go on halving. The turret's branches cover it.
+  const Budget& budget = problem_.budget;
+  const int64_t patience = budget.spent() + budget.limits().steps_per_shot / 16;
   const auto sample = [&](double place) {
+    if (problem_.launcher.turns() && budget.spent() > patience) {
+      doubt_ = {0, 0};
+      lost_ = true;
+      return Sample{place, kNoValue, kInfinity};
+    }
     for (double tolerance = loosest;;) {
       const Member member = At(branch, place, tolerance);
       const double value = measure(member);

@@ -74,6 +74,8 @@ class ShotFamily {
   const Doubt& doubt() const { return doubt_; }
   // For a search that starts again, and covers all that the last did.
   void ForgetFailures() { shooting_.ForgetFailures(); }
+  // Notes that a part of the family was left unsearched.
+  void GiveUpSome() { lost_ = true; }
 
   // Whether a search of `span` has been thorough. An open end is no reason to doubt what was found,
   // but "no shot" needs proof.

@@ -7,7 +7,9 @@
 #include <array>
 #include <bitset>
 #include <cmath>
+#include <deque>
 
+#include "core/src/math/search.h"
 #include "core/src/solve/constraint.h"
 
 namespace deadeye {
@@ -16,6 +18,7 @@ namespace {
 constexpr std::array<Slew, 4> kSlews{
     {{&Angles::yaw, 1}, {&Angles::yaw, -1}, {&Angles::pitch, 1}, {&Angles::pitch, -1}}};
 constexpr int kMostDepth = 8;
+constexpr int kShareOfWork = 3;  // Dividing takes at most a third of a shot's work.
 constexpr double kTolerance = 3e-3;
 // Between three samples, a function strays from their line by less than this many times the bend.
 constexpr double kBendMargin = 2.2;
@@ -109,21 +112,41 @@ class Division {
       if (turn == 0 || turn > 0.7 * (launches[i + 1] - problem_.delay()))
         launches.erase(launches.begin() + static_cast<int>(i));
     }
+    // A fixed flight time leaves one row of cells, which can afford to be much finer.
+    for (size_t i = launches.size() - 1; i > 0 && problem_.constraint.flight_time; --i) {
+      const std::vector<double> finer = EvenKnots(launches[i - 1], launches[i], 8);
+      launches.insert(launches.begin() + static_cast<int>(i), finer.begin() + 1, finer.end() - 1);
+    }
     std::vector<Point> before;
     for (const double flight_time : SearchTimes(problem_, problem_.delay(), span, 3)) {
       std::vector<Point> row;
       row.reserve(launches.size());
       for (const double launch_time : launches) row.push_back(PointAt(launch_time, flight_time));
       for (size_t i = 1; i < before.size(); ++i) {
-        Visit({&before[i - 1], &row[i - 1], &before[i], &row[i]}, Slews().set(), 0);
+        cells_.push_back({{before[i - 1], row[i - 1], before[i], row[i]}, Slews().set(), 0});
       }
       before = std::move(row);
     }
+    // The largest cells go first, so that one patch of the plane where the launches jump about
+    // cannot use up the work that the rest needs.
+    const Budget& budget = problem_.budget;
+    const int64_t last_step = budget.spent() + budget.limits().steps_per_shot / kShareOfWork;
+    for (; !cells_.empty() && budget.spent() < last_step && !budget.exhausted();
+         cells_.pop_front()) {
+      Visit(cells_.front());
+    }
+    if (!cells_.empty()) family_.GiveUpSome();
     return std::move(branches_);
   }
 
  private:
   using Slews = std::bitset<kSlews.size()>;
+
+  struct Cell {
+    std::array<Point, 4> corners;
+    Slews slews;  // Those that are still open in it.
+    int depth;
+  };
 
   Point PointAt(double launch_time, double flight_time) {
     const Member member = family_.Launched(launch_time, flight_time, kTolerance);
@@ -157,17 +180,17 @@ class Division {
                .AvoidsZero(0.05 * (points[8].launch_time - points[0].launch_time));
   }
 
-  void Visit(const std::array<const Point*, 4>& corners, Slews slews, int depth) {
-    if (problem_.budget.exhausted()) return;
-    const Point& first = *corners[0];
-    const Point& last = *corners[3];
+  void Visit(Cell cell) {
+    auto& [corners, slews, depth] = cell;
+    const Point& first = corners[0];
+    const Point& last = corners[3];
     std::array<Point, 9> points;
     double error = 0;
     for (size_t i = 0; i < points.size(); ++i) {
       const size_t launch = i / 3;
       const size_t flight = i % 3;
       points[i] = launch != 1 && flight != 1
-                      ? *corners[launch + flight / 2]
+                      ? corners[launch + flight / 2]
                       : PointAt(std::lerp(first.launch_time, last.launch_time,
                                           0.5 * static_cast<double>(launch)),
                                 std::lerp(first.flight_time, last.flight_time,
@@ -199,7 +222,8 @@ class Division {
     }
     if (slews.none()) return;
     for (const size_t i : {0, 1, 3, 4}) {
-      Visit({&points[i], &points[i + 1], &points[i + 3], &points[i + 4]}, slews, depth + 1);
+      cells_.push_back(
+          {{points[i], points[i + 1], points[i + 3], points[i + 4]}, slews, depth + 1});
     }
   }
 
@@ -207,6 +231,7 @@ class Division {
   const Problem& problem_;
   ShotFamily::Measure excess_;
   std::array<double, kSlews.size()> ends_{};  // The latest launch time that each slew can give.
+  std::deque<Cell> cells_;
   std::vector<Branch> branches_;
 };
 

@@ -2,6 +2,8 @@
 
 #include <iostream>
 #include <string>
+#include <utility>
+#include <vector>
 
 #include "tests/core/planted/plant.h"
 #include "tests/core/support/trials.h"
@@ -25,6 +27,24 @@ TEST(PlantedShots, AreFoundAgainAndEveryHitIsAHit) {
   }
   std::cout << "Lost " << lost << " of " << count << ":" << seeds << '\n';
   EXPECT_LE(lost, count / 10'000);
+}
+
+TEST(PlantedShots, RareKindsAreFoundToo) {
+  const std::vector<std::pair<const char*, std::vector<int>>> kinds{
+      {"a free arc to a target that runs into a solid", {5164, 24900, 46608, 51660}},
+      {"a solved gravity of zero", {6068, 9364, 39581, 40928}},
+      {"a turret whose launch time jumps", {10606, 31968, 37749, 64646}},
+      {"close launch times for one flight time", {21991, 23060, 24642, 30958}}};
+  for (const auto& [kind, seeds] : kinds) {
+    for (const int seed : seeds) {
+      const Planted planted = Plant(seed);
+      const AimResult result =
+          ComputeIntercept(Scene::Create(planted.world).value(), planted.query).value();
+      EXPECT_TRUE(HasPlantedShot(planted, result)) << kind << ": " << seed;
+      for (const Solution& shot : result.solutions)
+        EXPECT_EQ(FaultOf(planted, shot), "") << kind << ": " << seed;
+    }
+  }
 }
 
 }  // namespace
