@@ -41,6 +41,7 @@ struct Trial {
   double place = 0;
   Shot shot;
   int fault = kUsable;
+  bool is_blocked_at_end = false;
 };
 
 class FreeSearch {
@@ -271,6 +272,7 @@ class FreeSearch {
       trial.fault = Trial::kCapped;
     } else if (const auto contact = rules == Rules::kLimits ? std::nullopt : judge.Blocker()) {
       trial.fault = Trial::kBlocked + contact->obstacle_index;
+      trial.is_blocked_at_end = contact->time > 0.99 * member.flight_time;
     }
     return trial;
   }
@@ -311,7 +313,8 @@ class FreeSearch {
       // Ten margins take it past what a sweep forgives at a target on a surface. A rough flight may
       // have put the edge a little too near.
       const std::vector<double>& knots = branches_[branch].knots;
-      for (const double back : {blocked ? 10.0 : 1.0, 1.0, 0.0, 10.0, 100.0, 1e3, 1e4}) {
+      for (const double back :
+           {bad.is_blocked_at_end ? 10.0 : 1.0, 1.0, 0.0, 10.0, 100.0, 1e3, 1e4}) {
         const double place =
             std::clamp(next.place + std::copysign(back * margin, gap), knots.front(), knots.back());
         const Trial safer = Try(branch, place, rules, Accuracy::kExact);

@@ -311,7 +311,7 @@ void ShotFamily::FindZeros(const Branch& branch, Measure measure, bool is_slope,
   };
   // Where the launch time jumps, this search can go on halving. The turret's branches cover it.
   const Budget& budget = problem_.budget;
-  const int64_t patience = budget.spent() + budget.limits().steps_per_shot / 16;
+  const int64_t patience = budget.spent() + budget.limits().steps_per_shot / 8;
   const auto sample = [&](double place) {
     if (problem_.launcher.turns() && budget.spent() > patience) {
       doubt_ = {0, 0};

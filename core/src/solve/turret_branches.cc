@@ -18,7 +18,7 @@ namespace {
 constexpr std::array<Slew, 4> kSlews{
     {{&Angles::yaw, 1}, {&Angles::yaw, -1}, {&Angles::pitch, 1}, {&Angles::pitch, -1}}};
 constexpr int kMostDepth = 8;
-constexpr int kShareOfWork = 3;  // Dividing takes at most a third of a shot's work.
+constexpr int kShareOfWork = 2;  // Dividing takes at most half of a shot's work.
 constexpr double kTolerance = 3e-3;
 // Between three samples, a function strays from their line by less than this many times the bend.
 constexpr double kBendMargin = 2.2;
