@@ -2,6 +2,7 @@
 // styles and seeds than these.
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <cstdio>
@@ -54,13 +55,14 @@ TEST(Dodgers, StrafersAreHitMoreThanByAnySimpleLeadAndAsOftenAsItSays) {
 
 TEST(Dodgers, CirclersStopAndGoRunnersAndJumpersToo) {
   Dice dice(102);
+  const int shots = std::max(100, Trials(100));  // With fewer, luck would decide.
   for (const Style& style : {Style{.speed = 6, .change = Style::kNever, .turn_rate = 2},
                              Style{8, Style::kStopAndGo, 0.3, 0.7},
                              Style{.speed = 7, .change = Style::kNever, .jump_speed = 7}}) {
     int hits = 0;
     int picked = 0;
     for (const double range : kRanges) {
-      const Duel duel = Fight(style, range, {.noise = 0.03}, Trials(100), dice);
+      const Duel duel = Fight(style, range, {.noise = 0.03}, shots, dice);
       hits += duel.hits;
       picked += duel.best_simple();
     }

@@ -423,7 +423,9 @@ class Follower {
       if (!impact) break;
 
       last = &struck;
-      if (tick_hop > 0 && rebound > tick_hop) ++hops_;
+      // In a groove, each tick's fall can rattle a ball from side to side with no hop at all.
+      const bool rattles = !script_.tangent_retention && speed <= tick_ * Norm(model_.steady());
+      if ((tick_hop > 0 && rebound > tick_hop) || rattles) ++hops_;
       if (open_tick_) open_tick_->remainder = IsFloor(struck) ? script_.on_floor : script_.on_wall;
       stopped_ = StopsOn(struck, hop_speed);
       if (stopped_ || (script_.halts_on_walls && Norm(ball_.velocity) < script_.stop_speed)) {
