@@ -86,7 +86,7 @@ TEST(BestShot, AnEnemyWithAnyPartInViewGetsAShotThatStrikes) {
       strikes = is_in_body(eye + way * (i * 1e-4) - feet);
     struck += strikes ? 1 : 0;
   }
-  EXPECT_GE(struck, 0.97 * enemies);
+  EXPECT_GE(struck, enemies * 97 / 100);
 }
 
 TEST(BestShot, AShakyAimMovesFromTheHeadToTheMiddle) {

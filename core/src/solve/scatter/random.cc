@@ -1,10 +1,11 @@
 // Everything here is integer arithmetic or one correctly rounded operation. A product meets a sum
-// only in std::fma, so a compiler has nothing left to fuse.
+// only in Fma, so a compiler has nothing left to fuse.
 #include "core/src/solve/scatter/random.h"
 
 #include <cmath>
 #include <numbers>
 
+#include "core/src/math/fma.h"
 #include "core/src/math/random_stream.h"
 
 namespace deadeye {
@@ -17,8 +18,8 @@ double PortableLog(double x) {
   const double mantissa = std::frexp(x, &exponent);
   const double z = (mantissa - 1) / (mantissa + 1);
   double sum = 0;
-  for (int power = 33; power > 0; power -= 2) sum = std::fma(sum, z * z, 2.0 / power);
-  return std::fma(exponent, std::numbers::ln2, z * sum);
+  for (int power = 33; power > 0; power -= 2) sum = Fma(sum, z * z, 2.0 / power);
+  return Fma(exponent, std::numbers::ln2, z * sum);
 }
 
 }  // namespace

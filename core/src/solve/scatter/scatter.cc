@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/src/math/fma.h"
 #include "core/src/solve/best_try.h"
 #include "core/src/solve/constraint.h"
 #include "core/src/solve/scatter/cone.h"
@@ -14,8 +15,7 @@ namespace {
 
 // Fused on every compiler, rather than on some.
 Vec3 AddScaled(Vec3 base, Vec3 axis, double scale) {
-  return {std::fma(axis.x, scale, base.x), std::fma(axis.y, scale, base.y),
-          std::fma(axis.z, scale, base.z)};
+  return {Fma(axis.x, scale, base.x), Fma(axis.y, scale, base.y), Fma(axis.z, scale, base.z)};
 }
 
 }  // namespace
