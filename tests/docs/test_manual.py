@@ -12,7 +12,7 @@ NUMBER = re.compile(r"(-?\d+\.?\d*(?:e[-+]?\d+)?)")
 def examples():
     for page, block in blocks("console"):
         for command, shown in re.findall(
-            r"^\$ ((?:.*\n(?= ))*.*)\n((?:(?!\$ ).*\n)*)", block, re.M
+            r"^\$ ((?:.*\n(?= {4}))*.*)\n((?:(?!\$ ).*\n)*)", block, re.M
         ):
             yield pytest.param(["bash", "-c"], command, shown, id=f"{page}: {command[:50]}")
     for page in PAGES:
