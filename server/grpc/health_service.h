@@ -11,9 +11,8 @@ namespace deadeye::server {
 
 inline constexpr std::string_view kHealthServiceName = "grpc.health.v1.Health";
 
-// grpc.health.v1.Health, for the whole server ("") and for the aim service. gRPC's own takes a
-// third more CPU for a check, admits any number of watches, and would say SERVING with every poller
-// stuck.
+// grpc.health.v1.Health, for the whole server ("") and for the aim service. gRPC's own admits
+// any number of watches, and would say SERVING with every poller stuck.
 class HealthService {
  public:
   explicit HealthService(const Runtime& runtime) : runtime_(runtime) {}
