@@ -5,7 +5,9 @@
 #include <cmath>
 #include <variant>
 
+#include "core/src/flight/flight.h"
 #include "core/src/math/overloaded.h"
+#include "core/src/math/search.h"
 #include "core/src/scene/validate.h"
 #include "core/src/solve/heights.h"
 
@@ -42,9 +44,9 @@ class Speed : public Constraint {
     return (member.speed - speeds.fastest) * member.reach;
   }
 
-  bool AsFixedSpeed(const Problem&, Chase& chase) const override {
-    chase.speed = speeds.fastest;
-    return true;
+  std::optional<FlightTimes> FlightTimesOf(const Problem& problem,
+                                           const Chase& chase) const override {
+    return DampedFlightTimes(problem.model.law, chase);
   }
 
  private:
@@ -117,14 +119,13 @@ class Lateral : public Constraint {
   double OwnSpeed(const Problem&, double) const override { return mode_.speed; }
 
   // Seen from above, it is a fixed speed.
-  bool AsFixedSpeed(const Problem& problem, Chase& chase) const override {
+  std::optional<FlightTimes> FlightTimesOf(const Problem& problem,
+                                           const Chase& chase) const override {
     const Frame& frame = problem.frame();
-    if (solves_gravity) chase.gravity = problem.model.push;
-    for (Vec3* v : {&chase.position, &chase.velocity, &chase.acceleration, &chase.gravity}) {
-      *v = frame.IsVertical(*v) ? Vec3{} : frame.Ground(*v);
-    }
-    chase.speed = mode_.speed;
-    return true;
+    const auto flat = [&](Vec3 v) { return frame.IsVertical(v) ? Vec3{} : frame.Ground(v); };
+    const Chase plan{flat(chase.position), flat(chase.velocity), flat(chase.acceleration),
+                     flat(solves_gravity ? problem.model.push : chase.gravity), mode_.speed};
+    return IsZero(plan.position) ? std::nullopt : DampedFlightTimes(problem.model.law, plan);
   }
 
   Gravities GravitiesOf(const Problem& problem, const Member& member) const override {
@@ -235,6 +236,36 @@ class Pitch : public Slope {
     const double apart = std::abs(problem.frame().PitchDegrees(-problem.model.steady()) - degrees_);
     return UntilFallen(problem, SpanOf(problem, speeds),
                        {.share = SinDegrees(std::min(apart, 90.0))});
+  }
+
+  // In a vacuum the throw's height over the cone is rise t^2 + climb t - depth, give or take
+  // drift t for the target's move over the ground. Its slope at any root is then at least
+  // 2 sqrt(rise depth) - 2 drift, and where that is positive there is exactly one.
+  std::optional<FlightTimes> FlightTimesOf(const Problem& problem,
+                                           const Chase& chase) const override {
+    const Frame& frame = problem.frame();
+    const Vec3 bend = (chase.acceleration - chase.gravity) / 2;
+    const double rise = frame.Height(bend) * cosine_;
+    const double climb = frame.Height(chase.velocity) * cosine_;
+    const double depth = -AboveCone(frame, chase.position, sine_, cosine_);
+    const double drift = Norm(frame.Ground(chase.velocity)) * std::abs(sine_);
+    if (!problem.model.law.vacuum() || !frame.IsVertical(bend) || rise <= 0 ||
+        !(rise * depth > 2 * drift * drift)) {
+      return std::nullopt;
+    }
+    const auto above = [&](double time) {
+      return AboveCone(frame, chase.position + (chase.velocity + bend * time) * time, sine_,
+                       cosine_);
+    };
+    const auto bound = [&](double slope, double margin) {
+      const double time =
+          margin * 2 * depth / (slope + std::sqrt(slope * slope + 4 * rise * depth));
+      return Sample{time, above(time)};
+    };
+    const Sample early = bound(climb + drift, 1 - kTie);
+    const Sample late = bound(climb - drift, 1 + kTie);
+    if (!(early.value < 0 && late.value > 0)) return std::nullopt;
+    return FlightTimes{{FindRoot(above, early, late)}, 1};
   }
 };
 
@@ -355,7 +386,9 @@ double Constraint::OwnSpeed(const Problem&, double) const {
   return speeds.fastest < kInfinity ? speeds.fastest : 0;
 }
 
-bool Constraint::AsFixedSpeed(const Problem&, Chase&) const { return false; }
+std::optional<FlightTimes> Constraint::FlightTimesOf(const Problem&, const Chase&) const {
+  return std::nullopt;
+}
 
 Constraint::Gravities Constraint::GravitiesOf(const Problem&, const Member&) const { return {}; }
 

@@ -41,9 +41,9 @@ class Constraint {
   // A speed that the mode itself brings to the scene, with the target at `distance`.
   virtual double OwnSpeed(const Problem& problem, double distance) const;
 
-  // Restates a chase so that its flight times are this mode's, if the mode is a fixed speed in some
-  // view.
-  virtual bool AsFixedSpeed(const Problem& problem, Chase& chase) const;
+  // Every flight time of a chase in closed form, if the mode has a short way to be sure of them.
+  virtual std::optional<FlightTimes> FlightTimesOf(const Problem& problem,
+                                                   const Chase& chase) const;
 
   // Where gravity is solved for: the gravity that would give a member, in a vacuum, the height
   // that is asked, and the height that it has.

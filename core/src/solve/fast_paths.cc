@@ -27,12 +27,12 @@ std::optional<Chase> ChaseOf(const Problem& problem) {
       !(problem.launcher.IsStill() && IsZero(target.velocity) && IsZero(target.acceleration))) {
     return std::nullopt;
   }
-  Chase chase{.position = target.position - problem.launcher.Pivot(delay),
-              .velocity = target.velocity - inherited,
-              .acceleration = target.acceleration,
-              .gravity = problem.model.steady()};
-  const bool fits = problem.constraint.AsFixedSpeed(problem, chase) && !IsZero(chase.position) &&
-                    chase.speed > 0 &&
+  const Chase chase{.position = target.position - problem.launcher.Pivot(delay),
+                    .velocity = target.velocity - inherited,
+                    .acceleration = target.acceleration,
+                    .gravity = problem.model.steady(),
+                    .speed = problem.constraint.speeds.fastest};
+  const bool fits = !IsZero(chase.position) && chase.speed > 0 &&
                     (!problem.model.simulated() || problem.constraint.fixes_speed());
   return fits ? std::optional(chase) : std::nullopt;
 }
@@ -216,11 +216,9 @@ std::optional<Found> FastShots(const Problem& problem) {
       if (const std::optional<Shot> shot = ShotOf(problem, arc)) found.shots.push_back(*shot);
     }
   } else {
-    const FlightLaw& law = problem.model.law;
-    const std::optional<FlightTimes> times =
-        law.vacuum() ? VacuumFlightTimes(*chase) : DampedFlightTimes(law, *chase);
+    const std::optional<FlightTimes> times = constraint.FlightTimesOf(problem, *chase);
     if (!times) return std::nullopt;
-    problem.budget.Spend(law.vacuum() ? 4 : 20);
+    problem.budget.Spend(problem.model.law.vacuum() ? 4 : 20);
     ShotFamily family(problem, constraint.speeds);
     for (const double time : *times) {
       if (time > problem.max_flight_time()) break;

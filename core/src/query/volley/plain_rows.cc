@@ -201,7 +201,7 @@ void SolvePlainRows(const SceneData& scene, const VolleyQuery& query, const Flig
   if (RowCount(query) == 0 || model.simulated() || !IsPlain(query)) return;
   const bool sweeps = !scene.obstacles().empty() || !query.shooter_obstacles.empty() ||
                       !query.target_obstacles.empty();
-  if (sweeps && (query.arc == Arc::kSoonestClear || !query.path_indices.empty())) return;
+  if (sweeps && !query.path_indices.empty()) return;
   budget.Spend(static_cast<int64_t>(RowCount(query) / (model.law.vacuum() ? 4 : 1)));
   if (!budget.status().ok()) return;
   const Vec3 position = query.shooter.position;
@@ -223,7 +223,7 @@ void SolvePlainRows(const SceneData& scene, const VolleyQuery& query, const Flig
   } else {
     LegByLeg(query, model, routes, input, result).Run(budget);
   }
-  if (sweeps) SweepRows(scene, query, model, budget, result);
+  if (sweeps) SweepRows(scene, query, model, input, budget, result);
   AddAskedColumns(scene, query, input.shooter_positions, result);
 }
 
