@@ -159,6 +159,58 @@ TEST(Throw, APuttBreaksOnASlopeAndAPassMeetsARunner) {
             0.2);
 }
 
+TEST(Throw, ATouchMayTakeItsTime) {
+  const auto time_of = [](const World& world, const ThrowQuery& query) {
+    return Aim(world, query).throws.at(0).solution.flight_time;
+  };
+  EXPECT_NEAR(time_of({.view = View::kTopDown}, {.projectile = {.launch = FixedSpeed{10}},
+                                                 .target = {{10, 0, 0}, {8, 0, 0}},
+                                                 .radius = 0.02}),
+              10.0 / (10 - 8), 0.02);
+
+  const World lane{.obstacles = {kFloor}};
+  ThrowQuery bowl{
+      .projectile = {.launch = FixedSpeed{2}, .radius = 0.1, .bounce = Bounce{.friction = 0.2}},
+      .shooter = {.position = {0, 0.1, 0}, .min_pitch_degrees = 0, .max_pitch_degrees = 0},
+      .target = {.position = {18, 0.1, 0}},
+      .radius = 0.1};
+  EXPECT_NEAR(time_of(lane, bowl), 18 / (2 * 5.0 / 7), 0.2);
+
+  // The ball stops within 2 m, and he walks onto it.
+  bowl.projectile.bounce->rolling_resistance = 0.1;
+  bowl.target.velocity = {-1, 0, 0};
+  EXPECT_NEAR(time_of(lane, bowl), 17, 1);
+}
+
+TEST(Throw, TheSoonestCountsTheTurretsTurn) {
+  const ThrowResult result = Aim(
+      {}, {.projectile = {.launch = FixedSpeed{15}},
+           .shooter = {.turret = Turret{.aim_direction = Vec3{1, 3, 0}, .pitch_rate_degrees = 5}},
+           .target = {.position = {14, 0, 0}},
+           .radius = 0.5,
+           .max_throws = 1});
+  EXPECT_GT(result.throws.at(0).solution.pitch_degrees, 45);
+}
+
+TEST(Throw, ABallThatNeverRestsHasNoNearest) {
+  const ThrowQuery query{
+      .projectile = {.launch = FixedSpeed{15},
+                     .bounce =
+                         Bounce{.restitution = 0.4, .tangent_retention = 0.5, .stop_speed = 0.5}},
+      .shooter = {.position = {0, 1.6, 0}},
+      .target = {.position = {10, 0, 0}},
+      .arrival = Arrival::kAtRest,
+      .radius = 0.5};
+  const ThrowResult floating = Aim({.gravity = Vec3{}, .obstacles = {kFloor}}, query);
+  EXPECT_FALSE(floating.nearest);
+  EXPECT_THAT(floating.warnings, ::testing::ElementsAre(StartsWith("arrival")));
+
+  Obstacle belt = kFloor;
+  belt.velocity = {1, 0, 0};
+  const Scene moving = Scene::Create({.obstacles = {belt}}).value();
+  EXPECT_THAT(std::string(ComputeThrow(moving, query).status().message()), StartsWith("arrival"));
+}
+
 // Places that some launch reaches, under each flight model and on each kind of obstacle.
 TEST(Throw, FindsAWayWithEveryFlightModelAndObstacle) {
   Dice dice(21);

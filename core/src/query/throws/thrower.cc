@@ -20,6 +20,8 @@ constexpr int64_t kThrowsPerShot = 16;
 // With no limit on time or bounces, a touch is looked for through this many contacts.
 constexpr int kMostContacts = 64;
 constexpr int kSurfacesOfRoute = 3;
+// A gap that closes this many times as slowly as a throw flies is not waited for.
+constexpr double kSlowestPace = 32;
 
 // Finds where one leg of a flight passes nearest to the target, if that is nearer than the best so
 // far. It halves the leg, and drops each part whose chord and bend keep it farther off.
@@ -131,7 +133,9 @@ class Thrower::Follower {
     const Ending ending =
         FollowBounces(problem_.scene.obstacles(), problem_.frame().up, thrower_.projectile_,
                       problem_.ModelOf(shot), launch_, watch, budget);
-    if (!touches()) {
+    if (touches()) {
+      if (ending.reason == EndReason::kAtRest) LieStill(ending, *watch.until);
+    } else if (ending.time < kMaxMagnitude) {
       const EndReason wanted =
           query_.arrival == Arrival::kAtFuse ? EndReason::kFuse : EndReason::kAtRest;
       Arrive(ending.time, {ending.position, ending.velocity},
@@ -144,6 +148,15 @@ class Thrower::Follower {
 
  private:
   bool touches() const { return query_.arrival == Arrival::kTouch; }
+
+  // A target may yet run onto a ball that has stopped.
+  void LieStill(const Ending& rest, double until) {
+    if (problem_.course.RestTime().value_or(kNever) <= attempt_.shot.launch_time + rest.time)
+      return;
+    const FlightModel still;
+    Flight flight(still, {rest.position, {}}, problem_.budget);
+    Read(flight, rest.time, until - rest.time);
+  }
 
   int Faults() const {
     return std::max(
@@ -232,11 +245,17 @@ Thrower::Thrower(const Problem& problem, const ThrowQuery& query)
 }
 
 // With no limit of its own, a touch gets the time to cross the scene, climb and fall several times.
+// The crossing is at the slowest pace that may close the gap: the throw's, the target's or the
+// difference between them.
 std::optional<double> Thrower::TimeLimit(double speed) const {
   const std::optional<double> limit = MaxFlightTime(problem_.projectile);
   if (limit || query_.arrival != Arrival::kTouch) return limit;
   const double pull = Norm(problem_.model.steady());
-  const double crossing = scene_size_ / std::max(speed, std::sqrt(scene_size_ * pull / 2));
+  const double run = problem_.course.TopSpeed(0, distance_ / speed);
+  const double pace = std::max(run > 0 ? std::min(run, std::abs(speed - run)) : speed,
+                               std::max(speed, std::sqrt(scene_size_ * pull)) / kSlowestPace);
+  const double drag = std::min(problem_.model.air.quadratic_drag * distance_, 3.0);
+  const double crossing = scene_size_ / pace * std::exp(drag);
   const double lob = pull > 0 ? 2 * speed / pull : 0;
   return std::min((4.0 + query_.min_bounces) * (crossing + lob), kMaxMagnitude / 2);
 }

@@ -25,16 +25,18 @@ constexpr int kSamplesToChoose = 8;
 constexpr int kSamplesToReport = 96;
 constexpr int kSamplesOfSurest = 192;
 
-bool CanComeToRest(const SceneData& scene, const Projectile& projectile) {
+bool CanComeToRest(const SceneData& scene, const ThrowQuery& query) {
+  const Projectile& projectile = query.projectile;
+  const bool has_ground = scene.obstacles().HasStill({query.shooter.ignore});
   const FlightModel model = scene.ModelOf(projectile);
   const bool floats = IsZero(model.steady());
-  if (!projectile.bounce || (!floats && scene.obstacles().empty())) return false;
+  if (!projectile.bounce || (!floats && !has_ground)) return false;
   if (model.law.decay() > 0) return true;
   const Bounce& given = *projectile.bounce;
   const bounce::Script script = bounce::ScriptOf(given);
   const bool rubs = given.friction > 0 && (projectile.radius == 0 || given.rolling_resistance > 0);
   const bool slows = script.tangent_retention.value_or(1) < 1 || rubs;
-  if (scene.obstacles().empty()) return false;
+  if (!has_ground) return false;
   if (script.stop_speed > 0) return script.restitution < 1 || slows;
   return !floats && slows && script.restitution < 1;
 }
@@ -50,11 +52,12 @@ void ValidateArrival(const SceneData& scene, const ThrowQuery& query, Validator&
       check.Fail("arrival",
                  "is ARRIVAL_AT_FUSE, but projectile.max_flight_time ends it before that");
     }
-  } else if (query.arrival == Arrival::kAtRest && !CanComeToRest(scene, projectile)) {
+  } else if (query.arrival == Arrival::kAtRest && !CanComeToRest(scene, query)) {
     check.Fail("arrival",
-               "is ARRIVAL_AT_REST, but the ball never stops; it needs world.obstacles and a "
-               "projectile.bounce that loses speed: a restitution under 1, with friction and "
-               "rolling_resistance, a tangent_retention or a stop_speed");
+               "is ARRIVAL_AT_REST, but the ball never stops; it needs a projectile.bounce, and "
+               "under gravity an obstacle that stands still. It must lose speed, by "
+               "linear_damping, or by a restitution under 1 with friction and rolling_resistance, "
+               "a tangent_retention or a stop_speed");
   }
   if (query.min_bounces > 0 && (!projectile.bounce || scene.obstacles().empty())) {
     check.FailValue("min_bounces", query.min_bounces,
@@ -116,7 +119,7 @@ std::vector<Throw> Rank(const Thrower& thrower, const std::vector<Attempt>& arri
     }
     std::ranges::stable_sort(routes, {}, [&](const Route& route) {
       const Shot& shot = route.attempt.shot;
-      return std::tuple(-route.share, slowest ? shot.speed : shot.flight_time);
+      return std::tuple(-route.share, slowest ? shot.speed : shot.impact_time());
     });
   };
   if (std::ssize(routes) > wanted) {
@@ -181,6 +184,9 @@ absl::StatusOr<ThrowResult> ComputeThrow(const Scene& scene, const ThrowQuery& q
   Budget& work = budget != nullptr ? *budget : own_budget;
   ThrowResult result = Answer(data, flat ? *flat : query, *constraint, work);
   if (!work.status().ok()) return work.status();
+  if (query.arrival == Arrival::kAtRest && result.outcome == Outcome::kMiss && !result.nearest) {
+    check.Warn("arrival", "is ARRIVAL_AT_REST, but no throw that was tried came to rest");
+  }
   result.physics = data.PhysicsOf(query.projectile);
   result.warnings = std::move(check.warnings());
   return result;
