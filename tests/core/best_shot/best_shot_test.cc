@@ -108,6 +108,65 @@ TEST(BestShot, AWallStopsARunnerThatCollides) {
   EXPECT_LT(Distance(best.aim_point.value(), {25, 0.5, 2.5}), 1e-3);
 }
 
+TEST(BestShot, ARunnerSlidesAlongAWallAndIsStoppedByALowOne) {
+  const World world{.obstacles = {kFloor, {"wall", Box{{26, 0.4, 0}, {0.5, 0.4, 90}}}}};
+  const auto place = [&](Vec3 velocity) {
+    const Body runner{.target = {{25, 0, 0}, velocity}, .parts = {kTrunk, kHead}, .collides = true};
+    const BestShotResult best = Best(world, {kRocket, kShooter, {runner}});
+    return State{best.enemies.at(0).likely_positions.at(0),
+                 velocity * best.solution.value().flight_time};
+  };
+  EXPECT_LT(Distance(place({6, 0, 0}).position, {25.15, 0, 0}), 1e-3);
+  const auto [slid, unhindered] = place({0.5, 0, 6});
+  EXPECT_LT(Distance(slid, {25.15, 0, unhindered.z}), 1e-3);
+}
+
+TEST(BestShot, NeitherARailNorItsOwnObstacleShieldsABodyFromABlast) {
+  const auto ally_damage = [](const Obstacle& obstacle) {
+    Body ally = Ball({20, 1.6, 2});
+    ally.name = "ally";
+    // The launcher leaves one shot.
+    const Shooter fixed{.position = kShooter.position,
+                        .min_pitch_degrees = 0,
+                        .max_pitch_degrees = 0,
+                        .yaw_limits = YawLimits{0, 0}};
+    return Best({.obstacles = {obstacle}},
+                {kRocket, fixed, {Ball({20, 1.6, 0})}, {ally}, Blast{5, 100}})
+        .ally_damage;
+  };
+  const double in_the_open = 100 * (1 - (std::hypot(0.5, 2) - 0.5) / 5);
+  EXPECT_NEAR(ally_damage({"ally", Sphere{{20, 1.6, 2}, 0.5}}), in_the_open, 0.01);
+  EXPECT_NEAR(ally_damage({"rail", Capsule{{10, 1.6, 1}, {30, 1.6, 1}, 0.02}}), in_the_open, 0.01);
+  EXPECT_EQ(ally_damage({"wall", Box{{20, 0, 1}, {10, 10, 0.02}}}), 0);
+}
+
+TEST(BestShot, AMiddleThatCannotBeAimedAtIsStillHarmed) {
+  const World world{.obstacles = {kFloor}};
+  const Projectile shell{.launch = FixedSpeed{30}};
+  const Blast blast{5, 100};
+  // The farthest shot lands at 93.3 m, and the highest rocket at 18.3 m.
+  EXPECT_GT(Best(world, {shell, kShooter, {Ball({95, 1, 0})}, {}, blast}).expected_damage, 65);
+  const Shooter low{.position = kShooter.position, .max_pitch_degrees = -5};
+  EXPECT_GT(Best(world, {kRocket, low, {Ball({20, 1, 0})}, {}, blast}).expected_damage, 65);
+  const Body giant{.target = {{94, 0, 0}}, .parts = {{"all", Sphere{{}, 5}}}};
+  EXPECT_EQ(Best({}, {shell, {}, {giant}}).hit_chance, 1);
+  EXPECT_EQ(Best(world, {shell, kShooter, {Ball({105, 1, 0})}, {}, blast}).outcome,
+            Outcome::kOutOfReach);
+}
+
+TEST(BestShot, WhatIsGivenChangesTheVelocityThatIsLearnt) {
+  const Body runner{.target = {.radius = 0.5, .braking = 25},
+                    .observations = {{-1, {20, 0, -4}}, {0, {20, 0, 1}}}};
+  EXPECT_NEAR(Best({}, {kRocket, {}, {runner}}).aim_point.value().z, 1 + 5 * 5 / 50.0, 1e-3);
+}
+
+TEST(BestShot, StaleSnapshotsGetAWarning) {
+  const Body ghost{.target = {.radius = 0.5},
+                   .observations = {{-30.1, {20, 0, -0.5}}, {-30, {20, 0, 0}}}};
+  EXPECT_THAT(Best({}, {kRocket, {}, {ghost}}).warnings,
+              ::testing::ElementsAre(StartsWith("enemies[0].observations")));
+}
+
 TEST(BestShot, ABlastGoesToTheFeetOfADodgerAndBetweenTwoEnemies) {
   const World world{.obstacles = {kFloor}};
   const Blast blast{.radius = 4, .damage = 3};
@@ -152,6 +211,8 @@ TEST(BestShot, ItSaysWhyNoShotDoesAnyGood) {
   const Body enemy = Ball({20, 1.6, 0});
   EXPECT_EQ(Best({}, {{.launch = FixedSpeed{5}}, kShooter, {enemy}}).outcome, Outcome::kOutOfReach);
   EXPECT_EQ(Best({}, {kRocket, {.min_pitch_degrees = 30}, {enemy}}).outcome, Outcome::kOutOfLimits);
+  const Body worthless{.target = {{20, 1.6, 0}}, .parts = {{"shield", Sphere{{}, 0.5}, 0}}};
+  EXPECT_EQ(Best({}, {kRocket, kShooter, {worthless}}).outcome, Outcome::kMiss);
   const World walled{.obstacles = {{"wall", Box{{10, 0, 0}, {1, 50, 50}}}}};
   EXPECT_EQ(Best(walled, {kRocket, kShooter, {enemy}}).outcome, Outcome::kBlocked);
 

@@ -24,11 +24,6 @@ double TimeToFirstTurn(const Strafe& strafe, double share) {
 
 }  // namespace
 
-bool Moves(const Target& target) {
-  return !IsZero(target.velocity) || !IsZero(target.acceleration) || target.path ||
-         !target.samples.empty();
-}
-
 void Normalize(Forecast& forecast, double total) {
   double sum = 0;
   for (const WeightedCourse& future : forecast) sum += future.weight;

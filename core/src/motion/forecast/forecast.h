@@ -22,9 +22,6 @@ struct Sampling {
   double horizon = 0;      // Later than that. From then on, a course keeps its velocity.
 };
 
-// Whether it says anything of motion.
-bool Moves(const Target& target);
-
 // Scales the weights to add up to `total`.
 void Normalize(Forecast& forecast, double total = 1);
 

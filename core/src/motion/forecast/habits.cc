@@ -30,6 +30,14 @@ Vec3 Turn(Vec3 v, Ground turn) {
   return {v.x * turn.real() - v.z * turn.imag(), v.y, v.x * turn.imag() + v.z * turn.real()};
 }
 
+bool GivesVelocity(const Target& target) {
+  return !IsZero(target.velocity) || target.path || !target.samples.empty();
+}
+
+bool ChangesVelocity(const Target& target) {
+  return !IsZero(target.acceleration) || target.braking > 0 || target.turn_rate_degrees != 0;
+}
+
 // How the body has been moving.
 struct Pace {
   double stride = 0;  // The root of the mean square of one step's move.
@@ -241,9 +249,13 @@ Habits::Habits(const Body& body, const Frame& frame)
   trend_ = FitTrend(body.observations, noise_, frame);
   const Target& given = body.target;
   const Vec3 position = IsZero(given.position) ? trend_.target.position : given.position;
-  if (Moves(given)) {
+  if (GivesVelocity(given)) {
     trend_.target = given;
     trend_.velocity_error = 0;
+  } else if (ChangesVelocity(given)) {
+    const Vec3 velocity = trend_.target.velocity;
+    trend_.target = given;
+    trend_.target.velocity = velocity;
   }
   trend_.target.position = position;
   if (!IsZero(given.position)) trend_.centre_time = trend_.centre_error = 0;
@@ -279,7 +291,7 @@ Habits::Outlook Habits::Futures(const Sampling& sampling, RandomStream& random) 
 
   const Course present(trend_.target, frame_);
   std::optional<Vec3> next;
-  if (Moves(body_.target) && -start < track.step) {
+  if (GivesVelocity(body_.target) && -start < track.step) {
     next = track.points.back().seen +
            ToLocal(frame_, present.Position(track.step) - present.Position(0));
   }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <string>
 #include <utility>
 
 #include "core/src/query/best_shot/figure.h"
@@ -66,7 +67,13 @@ absl::StatusOr<BestShotResult> Answer(const SceneData& scene, const BestShotQuer
   for (const Body& body : query.allies) figures.emplace_back(body, /*is_ally=*/true, scene);
   const FlightModel model = scene.ModelOf(query.projectile);
   const Course& first = figures[0].present;
-  const Launcher launcher(scene, query.shooter, first.Position(0) - query.shooter.position);
+  // An obstacle with a body's name is that body, which must not hide behind itself.
+  Shooter shooter = query.shooter;
+  for (const Figure& figure : figures) {
+    const std::string& name = figure.body.name;
+    if (!name.empty() && scene.obstacles().HasName(name)) shooter.ignore.push_back(name);
+  }
+  const Launcher launcher(scene, shooter, first.Position(0) - shooter.position);
   const Problem problem{scene, query.projectile, constraint, model, launcher, first, 0, budget};
   const absl::StatusOr<BestFound> found = FindBestShot(problem, query, figures);
   if (!found.ok()) return found.status();

@@ -14,6 +14,7 @@ namespace {
 
 // A course is sampled this many times before it is tested against walls.
 constexpr int kSamplesOfCourse = 48;
+constexpr int kMostSlides = 3;
 
 std::optional<Habits> HabitsOf(const Body& body, const Frame& frame) {
   if (body.observations.empty()) return std::nullopt;
@@ -53,43 +54,8 @@ std::vector<TimedPosition> Corners(const Course& course, double horizon, double 
   return corners;
 }
 
-// A ray from the figure's middle goes ahead of each stretch. At a wall the figure waits until its
-// course leads away again; a floor or a ramp carries it along.
-void StopAtWalls(const Problem& problem, const Figure& figure, double horizon, Course& course) {
-  const std::vector<TimedPosition> corners = Corners(course, horizon, figure.bound / 4);
-  std::vector<TimedPosition> kept{corners[0]};
-  bool has_met = false;
-  for (size_t i = 1; i < corners.size(); ++i) {
-    const double end = corners[i].time;
-    Vec3 move = corners[i].position - corners[i - 1].position;
-    for (int slides = 0; slides < 3 && !IsZero(move); ++slides) {
-      const auto [start, position] = kept.back();
-      const Vec3 from = position + figure.middle;
-      const Vec3 heading = UnitOr(move, {});
-      const std::optional<Contact> contact = ContactOnLine(
-          problem.scene.obstacles(), from, from + move + heading * figure.Extent(heading),
-          {.launch_time = start, .ignored = problem.ignored()}, problem.budget);
-      if (!contact) break;
-      const Vec3 normal = contact->normal;
-      const double room = Dot(from - contact->point, normal) - figure.Extent(-normal);
-      const double closing = -Dot(move, normal);
-      if (closing <= std::max(room, 0.0)) break;
-      has_met = true;
-      const double share = std::max(0.0, room / closing);
-      kept.push_back({std::lerp(start, end, share), position + move * share});
-      const bool is_floor = problem.frame().Height(normal) >= kSteepestFloor;
-      const Vec3 over_ground = problem.frame().Ground(move) * (1 - share);
-      move = is_floor ? over_ground - problem.frame().up * (Dot(over_ground, normal) /
-                                                            problem.frame().Height(normal))
-                      : Vec3{};
-    }
-    kept.push_back({end, kept.back().position + move});
-  }
-  if (has_met) course = Course(kept);
-}
-
-}  // namespace
-
+// The point of a solid that is farthest along a unit vector, or the middle of a side that faces
+// nearly that way.
 Vec3 RimOf(const RoundedBox& solid, Vec3 direction) {
   constexpr double kNearlyFacing = 0.2;
   Vec3 rim = solid.origin + direction * solid.radius;
@@ -99,6 +65,67 @@ Vec3 RimOf(const RoundedBox& solid, Vec3 direction) {
     if (std::abs(along) > kNearlyFacing) rim += solid.axes[i] * std::copysign(halves[i], along);
   }
   return rim;
+}
+
+// What a figure first runs into, by a ray from its middle, and if it is tall, one from its knees.
+std::optional<Contact> SurfaceAhead(const Problem& problem, const Figure& figure, Vec3 middle,
+                                    Vec3 move, double time) {
+  const Vec3 heading = UnitOr(move, {});
+  const double depth = figure.Extent(heading);
+  const auto cast = [&](Vec3 from) {
+    return ContactOnLine(problem.scene.obstacles(), from, from + move + heading * depth,
+                         {.launch_time = time, .ignored = problem.ignored()}, problem.budget);
+  };
+  std::optional<Contact> contact = cast(middle);
+  const Vec3 down = -problem.frame().up;
+  if (const double legs = figure.Extent(down); legs > 1.5 * depth) {
+    std::optional<Contact> low = cast(middle + down * (legs / 2));
+    if (low && (!contact || low->time < contact->time)) contact = std::move(low);
+  }
+  return contact;
+}
+
+// A floor or a ramp carries a move along. A wall takes the part that leads into it, and lifts none.
+Vec3 Slide(const Frame& frame, Vec3 move, Vec3 normal) {
+  if (frame.Height(normal) >= kSteepestFloor) {
+    const Vec3 over_ground = frame.Ground(move);
+    return over_ground - frame.up * (Dot(over_ground, normal) / frame.Height(normal));
+  }
+  const Vec3 outward = frame.Height(normal) > 0 ? UnitOr(frame.Ground(normal), normal) : normal;
+  return move - outward * (Dot(move, normal) / Dot(outward, normal));
+}
+
+void StopAtWalls(const Problem& problem, const Figure& figure, double horizon, Course& course) {
+  const std::vector<TimedPosition> corners = Corners(course, horizon, figure.bound / 4);
+  std::vector<TimedPosition> kept{corners[0]};
+  bool has_met = false;
+  for (size_t i = 1; i < corners.size(); ++i) {
+    const double end = corners[i].time;
+    Vec3 move = corners[i].position - corners[i - 1].position;
+    for (int slides = 0; !IsZero(move); ++slides) {
+      const auto [start, position] = kept.back();
+      const Vec3 from = position + figure.middle;
+      const std::optional<Contact> contact = SurfaceAhead(problem, figure, from, move, start);
+      if (!contact) break;
+      const Vec3 normal = contact->normal;
+      const double room = Dot(from - contact->point, normal) - figure.Extent(-normal);
+      const double closing = -Dot(move, normal);
+      if (closing <= std::max(room, 0.0)) break;
+      has_met = true;
+      const double share = std::max(0.0, room / closing);
+      kept.push_back({std::lerp(start, end, share), position + move * share});
+      move = slides < kMostSlides ? Slide(problem.frame(), move * (1 - share), normal) : Vec3{};
+    }
+    kept.push_back({end, kept.back().position + move});
+  }
+  if (has_met) course = Course(kept);
+}
+
+}  // namespace
+
+Vec3 InsideRim(const RoundedBox& solid, Vec3 direction) {
+  constexpr double kInside = 0.85;
+  return Lerp(solid.origin, RimOf(solid, direction), kInside);
 }
 
 Figure::Figure(const Body& body, bool is_ally, const SceneData& scene)

@@ -46,8 +46,7 @@ struct Figure {
   double top_speed = 0;
 };
 
-// The point of a solid that is farthest along a unit vector, or the middle of a side that faces
-// nearly that way.
-Vec3 RimOf(const RoundedBox& solid, Vec3 direction);
+// A point of a solid that is nearly its farthest along a unit vector.
+Vec3 InsideRim(const RoundedBox& solid, Vec3 direction);
 
 }  // namespace deadeye

@@ -229,7 +229,22 @@ class Scorer::Trials {
     }
   }
 
-  // A piece is exposed if the burst can see its middle.
+  // A piece is exposed if the burst can see its middle, its top or either of its sides.
+  bool IsExposed(const RoundedBox& solid, Vec3 position, Vec3 burst, double time) const {
+    const auto is_seen = [&](Vec3 point) {
+      return !ContactOnLine(problem_.scene.obstacles(), burst, position + point,
+                            {.arrives = true, .launch_time = time, .ignored = problem_.ignored()},
+                            problem_.budget);
+    };
+    if (is_seen(solid.origin)) return true;
+    if (solid.radius == 0 && IsZero(solid.half_extents)) return false;
+    const Frame facing = problem_.frame().Facing(position + solid.origin - burst);
+    return std::ranges::any_of(std::array{facing.up, facing.side, -facing.side}, [&](Vec3 toward) {
+      const bool leaves_view = problem_.scene.planar() && std::abs(toward.z) > 0.5;
+      return !leaves_view && is_seen(InsideRim(solid, toward));
+    });
+  }
+
   void Burst(Vec3 burst, double time, size_t index, int trial, bool is_struck) {
     const Blast& blast = *scorer_.query_.blast;
     const Figure& figure = figures_[index];
@@ -241,10 +256,7 @@ class Scorer::Trials {
     for (const auto& [solid, value] : figure.pieces) {
       const double distance = std::max(0.0, solid.GapTo(burst - position).distance - skin_);
       if (distance > blast.radius || distance >= nearest) continue;
-      if ((is_struck && distance <= radius_) ||
-          !ContactOnLine(problem_.scene.obstacles(), burst, position + solid.origin,
-                         {.arrives = true, .launch_time = time, .ignored = problem_.ignored()},
-                         problem_.budget)) {
+      if ((is_struck && distance <= radius_) || IsExposed(solid, position, burst, time)) {
         nearest = distance;
       }
     }

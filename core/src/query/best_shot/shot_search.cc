@@ -12,6 +12,7 @@
 #include "core/src/collision/line.h"
 #include "core/src/query/best_shot/leads.h"
 #include "core/src/query/best_shot/scorer.h"
+#include "core/src/solve/best_try.h"
 #include "core/src/solve/solver.h"
 
 namespace deadeye {
@@ -86,6 +87,7 @@ class ShotSearch {
           break;
         TryBody(enemies_[i], lead);
       }
+      if (guides_[i].falls_short) TryNearest(i);
       if (query_.blast && has_obstacles_ && !leads[i].empty()) TrySurfaces(i, leads);
       if (has_harmed_) ++open_enemies;
     }
@@ -137,7 +139,8 @@ class ShotSearch {
 
   struct Guide {
     Course course;
-    ShotList shots;  // The soonest, and the soonest that is clear if that is another.
+    ShotList shots;            // The soonest, and the soonest that is clear if that is another.
+    bool falls_short = false;  // Its one shot only comes nearest.
   };
 
   // Shots at the body as it moves now, or failing that at any place where it may be.
@@ -167,29 +170,41 @@ class ShotSearch {
       }
       return guide;
     }
-    return {figure.present};
+    return NearestGuide(figure, courses[0].course.Shifted(figure.middle));
+  }
+
+  // A middle that is out of reach, or of the limits, may still be near enough to harm.
+  Guide NearestGuide(const Figure& figure, const Course& middle) {
+    const double blast = query_.blast ? query_.blast->radius : 0;
+    const bool is_exact = figure.body.parts.empty() && !figure.is_sampled() && blast == 0;
+    const Problem problem = problem_.With(middle);
+    problem.budget.NextShot();
+    const std::optional<Shot> shot = is_exact ? std::nullopt : NearestShot(problem);
+    const bool is_near = shot && Judge(problem, *shot).MissDistance() <=
+                                     figure.bound + blast + problem.projectile.radius;
+    if (!is_near || problem.budget.exhausted()) return {middle};
+    return {middle, {*shot}, /*falls_short=*/true};
   }
 
   std::vector<std::vector<Lead>> DrawFuturesAndLeads() {
-    std::vector<Guide> guides;
     double latest = problem_.delay();
     for (const Figure& enemy : enemies_) {
-      const ShotList& shots = guides.emplace_back(GuideTo(enemy)).shots;
+      const ShotList& shots = guides_.emplace_back(GuideTo(enemy)).shots;
       if (!shots.empty()) latest = std::max(latest, shots.back().impact_time());
     }
     const int count =
         std::clamp(kFuturesInAll / static_cast<int>(figures_.size()), kFewestFutures, kMostFutures);
     for (size_t i = 0; i < figures_.size(); ++i) {
-      const bool is_guided = i < guides.size() && !guides[i].shots.empty();
-      const double time = is_guided ? guides[i].shots.back().impact_time() : latest;
+      const bool is_guided = i < guides_.size() && !guides_[i].shots.empty();
+      const double time = is_guided ? guides_[i].shots.back().impact_time() : latest;
       figures_[i].DrawFutures(problem_, {count, time, kFlightsToHorizon * time},
                               RandomStream(query_.seed, i));
     }
     std::vector<std::vector<Lead>> leads(enemies_.size());
     for (size_t i = 0; i < enemies_.size(); ++i) {
       // Leads are for the body's position, and the guide went to its middle.
-      for (const Shot& shot : guides[i].shots) {
-        for (Lead& lead : FindLeads(problem_.With(guides[i].course), shot, enemies_[i],
+      for (const Shot& shot : guides_[i].shots) {
+        for (Lead& lead : FindLeads(problem_.With(guides_[i].course), shot, enemies_[i],
                                     query_.aim_error_degrees, enemies_[i].is_sampled() ? 3 : 8)) {
           leads[i].push_back(std::move(lead));
         }
@@ -242,38 +257,55 @@ class ShotSearch {
     double through = 0;
     for (const Shot& shot : Solve(problem)) {
       if (shot.impact_time() > horizon_) break;
-      const bool is_clear = is_exact && !Judge(problem, shot).Blocker();
-      Score score = scorer_->Rate(shot, is_clear);
-      status_.Update(problem.budget.status());
-      if (problem.budget.exhausted()) {
-        Blame(Outcome::kNotConverged);
-        break;
-      }
-      through = 1 - score.blocked;
-      if (figure != nullptr) Blame(score.blocked > 0.5 ? Outcome::kBlocked : Outcome::kMiss);
-      has_harmed_ = has_harmed_ || (score.worth() > 0 && (through > 0.5 || query_.blast));
-      const bool harms_ally = score.ally_damage > 0;
-      const double margin = best_ ? kWorthChanging * std::abs(BestWorth()) : 0;
-      if (score.damage > 0 && (!best_ || score.worth() > BestWorth() + margin)) {
-        best_ = {aim, shot, std::move(score), is_clear};
-        best_horizon_ = horizon_;
-      }
+      const std::optional<Score> score =
+          Rate(aim, shot, /*is_clear=*/is_exact && !Judge(problem, shot).Blocker());
+      if (!score) break;
+      through = 1 - score->blocked;
+      if (figure != nullptr) Blame(score->blocked > 0.5 ? Outcome::kBlocked : Outcome::kMiss);
       // A burst on a surface is stopped short by design.
-      if (figure == nullptr ? best_ && !harms_ally : through > 0.9) break;
+      if (figure == nullptr ? best_ && score->ally_damage == 0 : through > 0.9) break;
     }
     return through;
   }
 
+  // Keeps the shot if it is the best so far. Nothing if the budget runs out.
+  std::optional<Score> Rate(const Aim& aim, const Shot& shot, bool is_clear) {
+    Score score = scorer_->Rate(shot, is_clear);
+    status_.Update(problem_.budget.status());
+    if (problem_.budget.exhausted()) {
+      Blame(Outcome::kNotConverged);
+      return std::nullopt;
+    }
+    has_harmed_ = has_harmed_ || (score.worth() > 0 && (score.blocked < 0.5 || query_.blast));
+    const double margin = best_ ? kWorthChanging * std::abs(BestWorth()) : 0;
+    if (score.damage > 0 && (!best_ || score.worth() > BestWorth() + margin)) {
+      best_ = {aim, shot, score, is_clear};
+      best_horizon_ = horizon_;
+    }
+    return score;
+  }
+
+  void TryNearest(size_t index) {
+    horizon_ = enemies_[index].horizon;
+    const Shot& shot = guides_[index].shots[0];
+    const FlightModel model = problem_.ModelOf(shot);
+    problem_.budget.NextShot();
+    const State end =
+        Flight(model, problem_.launcher.Launch(shot), problem_.budget).At(shot.flight_time);
+    Rate({Course(end.position), end.velocity}, shot, /*is_clear=*/false);
+  }
+
   // Each piece, the most valuable first: its middle, and if that is hidden, points round its rim.
   void TryBody(const Figure& figure, const Lead& lead) {
-    constexpr double kInsideRim = 0.85;
     horizon_ = figure.horizon;
     const bool is_exact = figure.futures.size() == 1 && figure.body.parts.empty() && !query_.blast;
     std::vector<Figure::Piece> pieces = figure.pieces;
     std::ranges::stable_sort(pieces, std::greater(), &Figure::Piece::value);
     const double splash = query_.blast ? kInfinity : 0;
     for (const auto& [solid, value] : pieces) {
-      const auto may_win = [&] { return value + splash > BestWorth() * (1 + kWorthChanging); };
+      const auto may_win = [&] {
+        return !best_ || value + splash > BestWorth() * (1 + kWorthChanging);
+      };
       if (!may_win()) break;
       const double width = solid.radius + Norm(solid.half_extents) / 2;
       const auto try_at = [&](Vec3 offset, bool exact) {
@@ -285,8 +317,7 @@ class ShotSearch {
       grown.radius += problem_.projectile.radius;
       if (width + grown.radius == 0) continue;
       for (const Vec3 direction : Around(problem_.scene, lead.approach, 8)) {
-        if (!HasTime() || !may_win() ||
-            try_at(Lerp(solid.origin, RimOf(grown, direction), kInsideRim), false) > 0.9) {
+        if (!HasTime() || !may_win() || try_at(InsideRim(grown, direction), false) > 0.9) {
           break;
         }
       }
@@ -373,6 +404,7 @@ class ShotSearch {
   std::span<Figure> figures_;
   std::span<Figure> enemies_;
   bool has_obstacles_;
+  std::vector<Guide> guides_;  // One for each enemy.
   std::optional<Scorer> scorer_;
   std::optional<Candidate> best_;  // Of those that harm an enemy.
   double horizon_ = kNever;        // Of the enemy that is being aimed at.

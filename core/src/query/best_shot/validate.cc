@@ -88,6 +88,11 @@ void ValidateBody(const SceneData& scene, const Path& path, const Body& body, Va
   if (!observed && body.observation_noise > 0) {
     check.Warn(path.Dot("observation_noise"), "has no effect without observations");
   }
+  if (body.observations.size() > 1 && IsZero(body.target.position) &&
+      body.observations.front().time > 2 * body.observations.back().time) {
+    check.Warn(path.Dot("observations"),
+               "are older than they are long; hit_chance trusts that it has carried on since");
+  }
   if (!body.parts.empty() && body.target.radius > 0) {
     check.Warn(target.Dot("radius"), "has no effect beside parts");
   }
