@@ -10,6 +10,8 @@
 #include "absl/flags/flag.h"
 #include "absl/flags/parse.h"
 #include "absl/flags/usage.h"
+#include "absl/flags/usage_config.h"
+#include "absl/strings/match.h"
 #include "absl/strings/str_format.h"
 #include "client/examples/arena/match.h"
 #include "google/protobuf/util/json_util.h"
@@ -99,6 +101,11 @@ absl::Status Run() {
 int main(int argc, char** argv) {
   absl::SetProgramUsageMessage(
       "Plays 16 bots against a Deadeye server, with three ways of aiming.");
+  absl::FlagsUsageConfig config;
+  config.contains_help_flags = [](absl::string_view file) {
+    return absl::EndsWith(file, "main.cc");
+  };
+  absl::SetFlagsUsageConfig(config);
   const absl::Status status = absl::ParseCommandLine(argc, argv).size() > 1
                                   ? absl::InvalidArgumentError("it takes only flags; see --help")
                                   : arena::Run();

@@ -94,7 +94,6 @@ Bounds Trail(Bounds bounds, Vec3 velocity) {
 void ObstacleIndex::Extent::Add(const Extent& other) {
   now = now.With(other.now);
   ever = ever.With(other.ever);
-  lowest_ground = std::min(lowest_ground, other.lowest_ground);
   moves |= other.moves;
   sinks |= other.sinks;
 }
@@ -163,7 +162,7 @@ ObstacleIndex::Shape ObstacleIndex::ShapeOf(const Obstacle& obstacle, const Loca
 void ObstacleIndex::Index(Fixed& fixed) const {
   const Bounds& meshes = fixed.triangles.bounds();
   Extent& extent = fixed.extent;
-  extent = {.now = meshes, .ever = meshes, .lowest_ground = meshes.low.y};
+  extent = {.now = meshes, .ever = meshes};
   BoxTree::Items still;
   for (int obstacle = 0; obstacle < std::ssize(fixed.entries); ++obstacle) {
     const Entry& entry = fixed.entries[obstacle];
@@ -218,8 +217,7 @@ void ObstacleIndex::MeasureExtent() {
     const Vec3 velocity = entry(fixed_->terrain_obstacles[slot]).velocity;
     Bounds surface = field.bounds();
     surface.low.y = field.lowest();
-    extent_.Add(
-        {.now = surface, .ever = Trail(field.bounds(), velocity), .lowest_ground = field.lowest()});
+    extent_.Add({.now = surface, .ever = Trail(field.bounds(), velocity)});
   }
 }
 

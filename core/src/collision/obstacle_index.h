@@ -42,11 +42,10 @@ class ObstacleIndex final : public SharedPart {
 
   // What is known of all the obstacles together. Planes do not count.
   struct Extent {
-    Bounds now = Bounds::Empty();      // With terrain down to its lowest sample.
-    Bounds ever = Bounds::Empty();     // At any time from now.
-    double lowest_ground = kInfinity;  // Of terrain, and of the meshes that stand still.
-    bool moves = false;                // Planes do count here,
-    bool sinks = false;                // and here.
+    Bounds now = Bounds::Empty();   // With terrain down to its lowest sample.
+    Bounds ever = Bounds::Empty();  // At any time from now.
+    bool moves = false;             // Planes do count here,
+    bool sinks = false;             // and here.
 
     void Add(const Extent& other);
   };
@@ -62,6 +61,7 @@ class ObstacleIndex final : public SharedPart {
   const Entry& entry(int obstacle) const { return fixed_->entries[obstacle]; }
   const Terrain& terrain(TerrainSlot slot) const { return *terrains_[slot.index]; }
   std::span<const std::shared_ptr<const Terrain>> terrains() const { return terrains_; }
+  std::span<const int> terrain_obstacles() const { return fixed_->terrain_obstacles; }
   std::span<const int> Named(std::string_view name) const;
 
   const BoxTree& solids() const { return fixed_->solids; }

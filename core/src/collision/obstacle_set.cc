@@ -241,6 +241,27 @@ std::vector<Plane> ObstacleSet::Planes(const Ignored& ignored) const {
   return planes;
 }
 
+double ObstacleSet::LowestGround(const Ignored& ignored) const {
+  double lowest = kInfinity;
+  Budget unlimited;
+  for (const auto& [index, first] : layers_) {
+    lowest = std::min(lowest, index->triangles().bounds().low.y);
+    for (const int obstacle : index->terrain_obstacles()) {
+      if (Skips(first + obstacle, ignored, unlimited)) continue;
+      lowest = std::min(lowest, terrain(first + obstacle)->lowest());
+    }
+  }
+  return lowest;
+}
+
+bool ObstacleSet::HasStill(const Ignored& ignored) const {
+  Budget unlimited;
+  for (int obstacle = 0; obstacle < size(); ++obstacle) {
+    if (IsZero(entry(obstacle).velocity) && !Skips(obstacle, ignored, unlimited)) return true;
+  }
+  return false;
+}
+
 size_t ObstacleSet::bytes() const {
   size_t total = own_bytes();
   for (const Layer& layer : layers_) total += layer.index->bytes();

@@ -106,6 +106,10 @@ class ObstacleSet {
   void CheckNames(const Path& path, std::span<const std::string> names, Validator& check) const;
   // The planes that a shot can meet, with unit normals, where they are now.
   std::vector<Plane> Planes(const Ignored& ignored) const;
+  // The least height of the terrain that a shot can meet, and of the meshes that stand still.
+  double LowestGround(const Ignored& ignored) const;
+  // Whether a shot can meet anything that stands still.
+  bool HasStill(const Ignored& ignored) const;
   // Heights in it are along up.
   const ObstacleIndex::Extent& extent() const { return extent_; }
   size_t bytes() const;

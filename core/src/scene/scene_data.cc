@@ -190,8 +190,14 @@ absl::Status SceneData::PlaceOn(const Level& level) {
   Validator check = NewValidator();
   if (under != nullptr) CheckSameAxes(*this, *under, check);
   if (!check.ok()) return check.status();
-  obstacles_ = under != nullptr ? own_obstacles_.Over(under->obstacles_) : own_obstacles_;
-  obstacles_.Remove(ignore_);
+  // A name that the level has takes away the level's only, so that a door can be put in its place.
+  ObstacleSet own = own_obstacles_;
+  ObstacleSet stored = under != nullptr ? under->obstacles_ : ObstacleSet();
+  std::vector<std::string> own_names = ignore_;
+  std::erase_if(own_names, [&](const std::string& name) { return stored.HasName(name); });
+  own.Remove(own_names);
+  stored.Remove(ignore_);
+  obstacles_ = under != nullptr ? own.Over(stored) : own;
   std::erase_if(check.warnings(),
                 [](const std::string& warning) { return warning.starts_with("world.ignore["); });
   obstacles_.CheckNames("world.ignore", ignore_, check);

@@ -63,7 +63,7 @@ TEST(Volley, EachRowIsItsSingleCall) {
     const Mode mode = plain ? Mode::kSpeed : static_cast<Mode>(seed % kModeCount);
     Case shared = RandomCase(mode, dice);
     if (plain) shared.query.shooter = {};
-    if (!plain && dice.OneIn(3)) shared.world.obstacles = {{"ball", Sphere{{12, 4, 0}, 6}}};
+    if (dice.OneIn(plain ? 2 : 3)) shared.world.obstacles = {{"ball", Sphere{{12, 4, 0}, 6}}};
     std::vector<double> positions, targets, velocities, accelerations, speeds, drifts, facings,
         aims, delays;
     std::vector<Case> rows(9, shared);

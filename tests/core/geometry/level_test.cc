@@ -122,6 +122,28 @@ TEST(Ignoring, EachRowPassesThroughItsOwnBodiesAndNamesItsBlocker) {
   EXPECT_THAT(result.warnings, ElementsAre(StartsWith("world.ignore[1]: has no effect")));
 }
 
+TEST(Ignoring, ADoorTakesThePlaceOfTheLevelsOwn) {
+  const Level level = Level::Create({.obstacles = {Ball("door", 10)}}).value();
+  const World moved{
+      .gravity = Vec3{}, .obstacles = {Ball("door", 15)}, .level = level, .ignore = {"door"}};
+  const World stored{.gravity = Vec3{}, .level = Level::Create(moved).value()};
+  for (const World& world : {moved, stored}) {
+    const AimResult result =
+        ComputeIntercept(Scene::Create(world).value(), {.projectile = {.launch = FixedSpeed{30}},
+                                                        .target = {.position = {20, 0, 0}}})
+            .value();
+    EXPECT_GT(result.rejected_shots.at(0).contact.value().point.x, 12);
+  }
+}
+
+TEST(Ignoring, TerrainThatIsGoneIsNoGround) {
+  const Scene scene =
+      Scene::Create({.obstacles = {{"hill", HeightField{{}, 1, 2, {0, 0, 0, 0}}}}}).value();
+  const RangeQuery query{.projectile = {.launch = FixedSpeed{20}},
+                         .shooter = {.position = {0, 10, 0}, .ignore = {"hill"}}};
+  EXPECT_NEAR(ComputeRange(scene, query).value().range, 20 * 20 / 9.81, 1e-6);
+}
+
 TEST(Level, RefusesAWorldWithOtherAxes) {
   const Level level = Level::Create({.up = Vec3{0, 0, 1}, .obstacles = {Ball("", 5)}}).value();
   const auto problem = [&](World world) {

@@ -68,9 +68,10 @@ void FiringRange::SurveyGround(double height) {
   constexpr double kSteepestSlope = 0.5;  // A cosine: a steeper plane is a wall.
   const Frame& frame = scene_->frame();
   const ObstacleSet& obstacles = scene_->obstacles();
-  const double terrain = std::min(frame.Height(pivot()), obstacles.extent().lowest_ground);
+  const Ignored ignored{launcher_.shooter().ignore};
+  const double terrain = std::min(frame.Height(pivot()), obstacles.LowestGround(ignored));
   lowest_height_ = std::min(frame.Height(pivot()), obstacles.extent().now.low.y);
-  for (const Plane& plane : obstacles.Planes({launcher_.shooter().ignore})) {
+  for (const Plane& plane : obstacles.Planes(ignored)) {
     if (frame.Height(plane.normal) >= kSteepestSlope) slopes_.push_back(plane);
   }
   // With no height given, a plane through the pivot would hide all the ground below it.
