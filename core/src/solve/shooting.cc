@@ -48,6 +48,22 @@ double DampingRate(const FlightLaw& law) {
 // No less than the length, and cheaper.
 double Size(Vec3 v) { return std::abs(v.x) + std::abs(v.y) + std::abs(v.z); }
 
+// A body that climbs against gravity for at most some time, in a vacuum.
+struct Climb {
+  double speed;
+  double gravity;
+  double time;
+
+  double PeakShare() const {
+    return speed <= 0 ? 0 : speed < gravity * time ? speed / (gravity * time) : 1;
+  }
+  double HeightAt(double share) const { return (speed - gravity * time * share / 2) * time * share; }
+  // What a linear model of the peak's height leaves out: that it comes sooner or later than before.
+  double GainOver(const Climb& before) const {
+    return HeightAt(PeakShare()) - HeightAt(before.PeakShare());
+  }
+};
+
 // A bundle's profiles, and how the first and last change with the flight time.
 struct Flown {
   std::array<Profile, 4> profiles;
@@ -258,6 +274,22 @@ void Shooting::Extrapolate(const LocalModel& model, Vec3 gap, Vec3 target_veloci
     member.profile = model.profile + model.by_time * later + model.by_gravity * heavier +
                      model.by_launch_time * delayed + model.by_throw[0] * steps[0] +
                      model.by_throw[1] * steps[1] + model.by_throw[2] * steps[2];
+  }
+  if (problem_.constraint.needs_peak) {
+    // The fall is a climb from the end, backward in time.
+    const auto climbs = [&](const Shot& shot, const Profile& profile) {
+      const Frame& frame = problem_.frame();
+      const double gravity = -frame.Height(shot.gravity + problem_.model.push);
+      const double launch = frame.Height(problem_.launcher.Launch(shot).velocity);
+      return std::pair{Climb{launch, gravity, shot.flight_time},
+                       Climb{-frame.Height(profile.velocity), gravity, shot.flight_time}};
+    };
+    Shot bounded = member;
+    bounded.speed = std::clamp(member.speed, speeds_.slowest, Fastest(member));
+    const auto [rise, fall] = climbs(bounded, member.profile);
+    const auto [flown_rise, flown_fall] = climbs(model.shot, model.profile);
+    member.profile.rise += rise.GainOver(flown_rise);
+    member.profile.fall += fall.GainOver(flown_fall);
   }
 
   const double step =
