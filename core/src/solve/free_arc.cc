@@ -9,6 +9,7 @@
 #include <tuple>
 #include <vector>
 
+#include "core/src/math/search.h"
 #include "core/src/solve/constraint.h"
 #include "core/src/solve/fast_paths.h"
 #include "core/src/solve/judge.h"
@@ -68,7 +69,9 @@ class FreeSearch {
     }
     span_ = problem_.constraint.Span(problem_);
     AddBranch({SearchTimes(problem_, problem_.delay(), span_, 4)});
+    if (family_.shooting().lost()) AddEdgesOfHoles();
     Found found{Pick()};
+    const ShotList first_pick = usable_ && !problem_.budget.exhausted() ? found.shots : ShotList{};
 
     const ShotFamily::Doubt doubt = family_.doubt();
     const Shot bar = usable_ ? found.shots[0] : Shot{.launch_time = kNever, .speed = kInfinity};
@@ -86,7 +89,7 @@ class FreeSearch {
     }
     found.search = family_.SearchOf(span_, !found.shots.empty());
     if (problem_.budget.exhausted()) {
-      found.shots.clear();
+      found.shots = first_pick;
     } else if (!found.shots.empty() && IsEverSlower(found.shots[0])) {
       found = {.search = Search::kNoLeastSpeed};
     }
@@ -127,7 +130,8 @@ class FreeSearch {
       if (const std::optional<Found> found = FastShots(problem_.With(*fixed))) {
         for (const Shot& shot : found->shots)
           breaks_.push_back({0, shot.flight_time, {shot, true}});
-        return;
+        // The family itself ends at the top speed.
+        if (problem_.model.top_speed == kInfinity) return;
       }
     }
     const auto edge = [&](const Member& member) {
@@ -170,6 +174,28 @@ class FreeSearch {
     if (branch.patch || !least_speed_) return family_.Turns(branch, preference, add);
     family_.Turns({SearchTimes(problem_, problem_.delay(), UntilOnlyWorse(problem_, span_), 4)},
                   preference, add);
+  }
+
+  // Thrust along the velocity steers the slowest launches so wildly that Newton's method loses them.
+  // The best shot may then lie at the edge of that hole in the family.
+  void AddEdgesOfHoles() {
+    constexpr int kHalvings = 5;
+    const auto member_at = [&](double time) { return ShotFamily(problem_, speeds_).At(time); };
+    const auto is_found = [&](double time) { return member_at(time).noise < kInfinity; };
+    const Budget& budget = problem_.budget;
+    const int64_t last_step = budget.spent() + budget.limits().steps_per_shot / 8;
+    double before = span_.first;
+    bool was_found = true;
+    for (const double time : SearchTimes(problem_, problem_.delay(), span_, 1.25)) {
+      if (budget.spent() > last_step) break;
+      if (is_found(time) != was_found) {
+        const double edge = was_found ? FindEdge(is_found, before, time, kHalvings)
+                                      : FindEdge(is_found, time, before, kHalvings);
+        breaks_.push_back({0, edge, member_at(edge)});
+        was_found = !was_found;
+      }
+      before = time;
+    }
   }
 
   void AddLimitEdges(size_t branch) {

@@ -226,6 +226,14 @@ Member ShotFamily::InPatch(const Patch& patch, double share, double tolerance) {
     return std::lerp(patch.shortest_flight, patch.longest_flight,
                      patch.along_launch ? across : share);
   };
+  // The curve is followed a little past the patch, so that it has no corner where it leaves.
+  constexpr double kOverhang = 0.25;
+  const double room =
+      patch.along_launch
+          ? patch.shortest_flight / (patch.longest_flight - patch.shortest_flight) / 2
+          : (patch.first_launch - problem_.delay()) / (patch.last_launch - patch.first_launch);
+  const double first = -std::min(kOverhang, room);
+  const double last = 1 + kOverhang;
   Sample lag{0.5};
   Member member = shooting_.Converge(launch_time(lag.x), flight_time(lag.x), tolerance, [&] {
     Member estimate;
@@ -234,7 +242,7 @@ Member ShotFamily::InPatch(const Patch& patch, double share, double tolerance) {
       return Sample{across, Lag(patch.slew, estimate),
                     std::max(tolerance * estimate.size, 0.1 * estimate.error) / 4};
     };
-    lag = FollowRoot(lag_at, lag_at(lag.x), 0, 1, patch.slope);
+    lag = FollowRoot(lag_at, lag_at(lag.x), first, last, patch.slope);
     return estimate;
   });
 
@@ -246,7 +254,7 @@ Member ShotFamily::InPatch(const Patch& patch, double share, double tolerance) {
   const double longest = launcher.longest_turn_time();
   member.margin = std::min(std::min(root, 1 - root) * std::abs(patch.slope),
                            other == 0 ? kInfinity : (turned - other) / longest * member.size);
-  const bool on_curve = lag.x > 0 && lag.x < 1;
+  const bool on_curve = lag.x > first && lag.x < last;
   if (on_curve) member.error += 2 * std::abs(lag.value);
   const double allowed = std::max(300 * tolerance, 1e3 * kRounding);
   member.hits = member.hits && member.margin >= -(allowed * member.size + member.noise) &&

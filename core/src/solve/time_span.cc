@@ -70,6 +70,12 @@ class ExtremeShots {
     return wind_ - up_ * Dot(wind_, up_) + up_ * (margin * speed + inherited_);
   }
 
+  // The part of the way that the speeds bound. Where gravity is solved for, any climb is possible.
+  Vec3 WayTo(const Course::Leg& target) const {
+    const Vec3 way = target.position - pivot_;
+    return problem_.constraint.solves_gravity ? problem_.frame().Ground(way) : way;
+  }
+
   // The highest shot is below all that is left of the course, and falls away from it.
   bool HasSunk(double time, const Course::Leg& now) {
     const State shot = highest_.At(time);
@@ -91,11 +97,10 @@ class ExtremeShots {
   // The target is beyond every shot, and leaving faster than any will ever fly.
   bool IsOutrun(double time, const Course::Leg& target) {
     if (problem_.course.turn_rate() != 0) return false;
-    const Vec3 away = UnitOr(target.position - pivot_, {});
+    const Vec3 away = UnitOr(WayTo(target), {});
     if (Dot(target.acceleration, away) < 0) return false;
     const auto outruns = [&](double speed, double reach) {
-      return Dot(target.velocity, away) > speed &&
-             Distance(target.position, pivot_) > reach + slack_;
+      return Dot(target.velocity, away) > speed && Norm(WayTo(target)) > reach + slack_;
     };
     const double launch = Norm(highest_.launch().velocity) + Norm(wind_);
     if (outruns(model_.top_speed, model_.top_speed * time + launch * model_.law.time_step())) {
@@ -135,7 +140,7 @@ class ExtremeShots {
     const State fastest = highest_.At(time);
     const double farthest = Distance(fastest.position, pivot_);
     if (Norm(fastest.velocity) * time < kStopped * farthest) {
-      return farthest + slack_ < distance - diameter || IsZero(fastest.velocity);
+      return farthest + slack_ < Norm(WayTo(target)) - diameter || IsZero(fastest.velocity);
     }
     // Thrust against the aim brings a shot back.
     const State slowest = slowest_.At(time);

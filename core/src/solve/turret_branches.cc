@@ -211,7 +211,7 @@ class Division {
       const bool along_launch =
           std::abs(lag.Change(Grid::kFlight)) > std::abs(lag.Change(Grid::kLaunch));
       const size_t across = along_launch ? Grid::kFlight : Grid::kLaunch;
-      if (depth < kMostDepth && (!lag.IsMonotonic(across) || (depth < 3 && Swings(points)))) {
+      if (depth < (Swings(points) ? 3 : 1) || (depth < kMostDepth && !lag.IsMonotonic(across))) {
         slews.set(i);
       } else if (std::isnormal(lag.Change(across))) {
         branches_.push_back(
