@@ -10,8 +10,6 @@
 namespace deadeye {
 namespace {
 
-double SignedRoot(double x) { return std::copysign(std::sqrt(std::abs(x)), x); }
-
 // From the muzzle to the target.
 Vec3 Chord(const Problem& problem, const Shot& shot) {
   return problem.Gap(shot.launch_time, shot.impact_time()) -
@@ -55,7 +53,7 @@ Heights ApexRoots(const Problem& problem, const Member& member, double apex_heig
   if (profile.rise <= 0) steepness = -frame.Height(problem.launcher.Launch(member).velocity);
   if (profile.fall <= 0) steepness = std::max(steepness, frame.Height(profile.velocity));
   return {
-      std::sqrt(asked) + SignedRoot(asked - frame.Height(chord)),
+      std::sqrt(asked) + std::sqrt(std::max(0.0, asked - frame.Height(chord))),
       std::sqrt(std::max(0.0, profile.rise)) + std::sqrt(std::max(0.0, profile.fall)) -
           (steepness > 0 ? steepness * member.flight_time / std::sqrt(Norm(chord) + asked) : 0)};
 }

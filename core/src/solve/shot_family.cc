@@ -137,10 +137,7 @@ Member ShotFamily::Estimate(double launch_time, double flight_time) {
   constexpr double kWeightless = 1e-7;
   const double allowed = root.noise + kWeightless * scale +
                          (member.flown ? 8 * member.noise / (flight_time * flight_time) : 0);
-  if (remoteness > 0 ||
-      ((root.x == 0 || root.x == strongest) && !(std::abs(root.value) <= allowed))) {
-    member.hits = false;
-  }
+  if (remoteness > 0 || !(std::abs(root.value) <= allowed)) member.hits = false;
   return member;
 }
 

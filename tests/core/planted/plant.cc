@@ -171,6 +171,7 @@ std::optional<Planted> TryToPlant(Dice& dice) {
   const std::optional<Launch> mode = ChooseMode(dice, planted, aim, launch, flown);
   if (!mode) return std::nullopt;
   projectile.launch = *mode;
+  if (Distance(UnitOr(flown.end.velocity, {}), aim) < 1e-12) planted.line = aim;
   // Without gravity, every later shot may be slower still.
   if (planted.world.gravity->y == 0) projectile.max_flight_time = 12;
   planted.query.target =
@@ -254,6 +255,11 @@ bool HasPlantedShot(const Planted& planted, const Shots& shots) {
     }
     if (range != nullptr || std::holds_alternative<LeastSpeed>(launch)) {
       return shot.launch_speed <= planted.speed * (1 + 1e-6);
+    }
+    // Along a straight flight an angle fits a whole range of speeds, and any one of them will do.
+    if (planted.line && (std::holds_alternative<FixedPitch>(launch) ||
+                         std::holds_alternative<FixedImpactPitch>(launch))) {
+      return Distance(shot.aim_direction, *planted.line) < 1e-6;
     }
     return std::abs(shot.launch_time - planted.launch_time) +
                std::abs(shot.flight_time - planted.flight_time) <

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 
 #include "deadeye/core/deadeye.h"
@@ -14,6 +15,7 @@ struct Planted {
   double launch_time = 0;
   double flight_time = 0;
   double speed = 0;
+  std::optional<Vec3> line;  // The aim, if nothing bends the flight.
 };
 
 // Crosses every launch mode with every kind of launcher, course and flight.

@@ -167,12 +167,20 @@ class Shell {
         body_.velocity + (k1.velocity + 2 * (k2.velocity + k3.velocity) + k4.velocity) * (h / 6)};
   }
 
+  // However fast it flies, no step may stride over the corners of the density.
+  double TimeToLayers() const {
+    double gap = INFINITY;
+    for (const AirLayer& layer : world_.air_layers)
+      gap = std::min(gap, std::abs(body_.position.y - layer.height));
+    return std::max(0.004, gap / Norm(body_.velocity));
+  }
+
   State Integrate(double until) {
     while (time_ < until) {
       const Phase phase = PhaseAt(time_);
       const double airspeed = Distance(body_.velocity, world_.wind);
       const bool has_corners = projectile_.top_speed || !world_.air_layers.empty();
-      double h = std::min({until - time_, *phase.duration - time_,
+      double h = std::min({until - time_, *phase.duration - time_, TimeToLayers(),
                            std::max(time_ / 500, has_corners ? 0.004 : 0.02),
                            0.02 / (projectile_.quadratic_drag * airspeed),
                            0.05 * (airspeed + 1) / Norm(Force(body_, phase)),
