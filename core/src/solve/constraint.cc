@@ -97,6 +97,12 @@ class Lateral : public Constraint {
            member.reach;
   }
 
+  double Crease(const Problem& problem, const Member& member) const override {
+    if (mode_.apex_height) return Headroom(problem, member, *mode_.apex_height);
+    if (!mode_.midflight_height) return kInfinity;
+    return MidflightSags(problem, member, *mode_.midflight_height).asked / 4;
+  }
+
   bool Settle(const Problem& problem, Member& member) const override {
     return !mode_.apex_height || !ApexIsBelowTarget(problem, member, *mode_.apex_height);
   }
@@ -109,11 +115,11 @@ class Lateral : public Constraint {
   }
 
   // The world's gravity says nothing of how long a flight under a solved one can last. Drag on the
-  // climb slows the shot over the ground, which a quarter of the speed allows for.
+  // climb slows the shot over the ground, which an eighth of the speed allows for.
   TimeSpan Span(const Problem& problem) const override {
     if (!solves_gravity || !problem.model.simulated()) return SpanOf(problem, speeds);
     const FlightModel weightless = problem.ModelOf({});
-    return SpanOf(problem.With(weightless), {mode_.speed / 4, mode_.speed});
+    return SpanOf(problem.With(weightless), {mode_.speed / 8, mode_.speed});
   }
 
   double OwnSpeed(const Problem&, double) const override { return mode_.speed; }
@@ -299,6 +305,10 @@ class Apex : public Constraint {
     return (roots.flown - roots.asked) * std::sqrt(Gravity(problem) / 2) * member.flight_time;
   }
 
+  double Crease(const Problem& problem, const Member& member) const override {
+    return Headroom(problem, member, height_);
+  }
+
   bool Settle(const Problem& problem, Member& member) const override {
     return !ApexIsBelowTarget(problem, member, height_);
   }
@@ -375,6 +385,8 @@ void Constraint::Validate(const SceneData& scene, const Projectile& projectile,
 double Constraint::Excess(const Problem&, const Member& member) const {
   return std::max(member.speed - speeds.fastest, speeds.slowest - member.speed) * member.reach;
 }
+
+double Constraint::Crease(const Problem&, const Member&) const { return kInfinity; }
 
 bool Constraint::Settle(const Problem&, Member&) const { return true; }
 

@@ -28,6 +28,9 @@ class Constraint {
   // arc is free, it is how far outside the speeds it is, and below zero within them.
   virtual double Excess(const Problem& problem, const Member& member) const;
 
+  // A length that is zero where the excess has a sharp crease, which could hide shots beside it.
+  virtual double Crease(const Problem& problem, const Member& member) const;
+
   // Makes a member with no excess meet the condition to the last digit. False if it is not a shot
   // of this mode after all.
   virtual bool Settle(const Problem& problem, Member& member) const;

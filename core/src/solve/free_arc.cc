@@ -336,11 +336,11 @@ class FreeSearch {
     const double margin = next.place * (blocked ? 1e-5 : problem_.model.simulated() ? 1e-7 : 1e-11);
     if (!(std::abs(gap) >= margin)) {
       if (next.fault != Trial::kUsable) return std::nullopt;
-      // Ten margins take it past what a sweep forgives at a target on a surface. A rough flight may
+      // Fifty margins take it past what a sweep forgives at a target on a surface. A rough flight may
       // have put the edge a little too near.
       const std::vector<double>& knots = branches_[branch].knots;
       for (const double back :
-           {bad.is_blocked_at_end ? 10.0 : 1.0, 1.0, 0.0, 10.0, 100.0, 1e3, 1e4}) {
+           {bad.is_blocked_at_end ? 50.0 : 1.0, 1.0, 0.0, 10.0, 100.0, 1e3, 1e4}) {
         const double place =
             std::clamp(next.place + std::copysign(back * margin, gap), knots.front(), knots.back());
         const Trial safer = Try(branch, place, rules, Accuracy::kExact);

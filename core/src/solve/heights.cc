@@ -70,10 +70,13 @@ Heights MidflightSags(const Problem& problem, const Member& member, double midfl
           4 * (2 * ProfileOf(problem, member).middle - end)};
 }
 
-bool ApexIsBelowTarget(const Problem& problem, const Member& member, double apex_height) {
+double Headroom(const Problem& problem, const Member& member, double apex_height) {
   const Vec3 chord = Chord(problem, member);
-  return AskedHeight(problem, chord, apex_height) <
-         problem.frame().Height(chord) - kRounding * Norm(chord);
+  return AskedHeight(problem, chord, apex_height) - problem.frame().Height(chord);
+}
+
+bool ApexIsBelowTarget(const Problem& problem, const Member& member, double apex_height) {
+  return Headroom(problem, member, apex_height) < -kRounding * Norm(Chord(problem, member));
 }
 
 double ClimbSpeed(const Problem& problem, Shot shot, Vec3 ground, double apex_height) {

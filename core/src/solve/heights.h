@@ -24,6 +24,9 @@ Heights ApexRoots(const Problem& problem, const Member& member, double apex_heig
 Heights ApexSags(const Problem& problem, const Member& member, double apex_height);
 Heights MidflightSags(const Problem& problem, const Member& member, double midflight_height);
 
+// How far the apex that is asked for lies above the target.
+double Headroom(const Problem& problem, const Member& member, double apex_height);
+
 bool ApexIsBelowTarget(const Problem& problem, const Member& member, double apex_height);
 
 // The weapon's own vertical speed that, beside a `ground` velocity, peaks at the asked height.

@@ -255,7 +255,7 @@ Member ShotFamily::InPatch(const Patch& patch, double share, double tolerance) {
   if (on_curve) member.error += 2 * std::abs(lag.value);
   const double allowed = std::max(300 * tolerance, 1e3 * kRounding);
   member.hits = member.hits && member.margin >= -(allowed * member.size + member.noise) &&
-                std::abs(std::max(times.yaw, times.pitch) - turned) <= 10 * allowed * longest;
+                std::abs(std::max(times.yaw, times.pitch) - turned) <= allowed * longest;
   return member;
 }
 

@@ -24,10 +24,9 @@ void Keep(const Problem& problem, Member& member, Found& found) {
     return;
   }
   member.speed = std::clamp(member.speed, constraint.speeds.slowest, constraint.speeds.fastest);
-  // Branches overlap.
+  // Branches overlap, and one may be searched twice.
   const double same = (problem.accuracy == Accuracy::kRough ? 1e-3 : 1e-6) * member.impact_time();
-  const bool is_known =
-      problem.launcher.turns() && std::ranges::any_of(found.shots, [&](const Shot& shot) {
+  const bool is_known = std::ranges::any_of(found.shots, [&](const Shot& shot) {
         return std::abs(shot.launch_time - member.launch_time) +
                    std::abs(shot.flight_time - member.flight_time) <
                same;
@@ -62,6 +61,30 @@ std::optional<Found> StraightShot(ShotFamily& family) {
   return found.shots.empty() ? std::nullopt : std::optional(found);
 }
 
+// Keeps the members of a branch that meet the condition. If the branch comes near a crease, it is
+// searched again with a knot on each.
+void SearchBranch(ShotFamily& family, Branch branch, Found& found) {
+  constexpr double kNearCrease = 0.02;  // Of the distance.
+  const Problem& problem = family.problem();
+  const auto crease = [&](const Member& member) {
+    return problem.constraint.Crease(problem, member);
+  };
+  const double distance = Norm(problem.Gap(problem.delay(), problem.delay()));
+  bool is_near = false;
+  const auto excess = [&](const Member& member) {
+    is_near |= crease(member) < kNearCrease * distance;
+    return problem.constraint.Excess(problem, member);
+  };
+  const auto keep = [&](double, Member& member) { Keep(problem, member, found); };
+  family.Crossings(branch, excess, keep);
+  if (!is_near) return;
+  const size_t knots = branch.knots.size();
+  family.Crossings(Branch(branch), crease,
+                   [&](double place, Member&) { branch.knots.push_back(place); });
+  std::ranges::sort(branch.knots);
+  if (branch.knots.size() > knots) family.Crossings(branch, excess, keep);
+}
+
 // The members that meet a condition.
 Found Roots(const Problem& problem) {
   const Constraint& constraint = problem.constraint;
@@ -71,17 +94,16 @@ Found Roots(const Problem& problem) {
 
   Found found;
   const auto excess = [&](const Member& member) { return constraint.Excess(problem, member); };
-  const auto keep = [&](double, Member& member) { Keep(problem, member, found); };
   const TimeSpan span = constraint.Span(problem);
   if (constraint.flight_time) {
     Member member = family.At(*constraint.flight_time);
     Keep(problem, member, found);
   } else {
-    family.Crossings({SearchTimes(problem, problem.delay(), span, 4)}, excess, keep);
+    SearchBranch(family, {SearchTimes(problem, problem.delay(), span, 4)}, found);
   }
   if (family.doubt().speed < kInfinity) {
     for (const Branch& branch : TurretBranches(family, span, excess)) {
-      family.Crossings(branch, excess, keep);
+      SearchBranch(family, branch, found);
     }
   }
   found.search = family.SearchOf(span, !found.shots.empty());
