@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cmath>
 #include <optional>
+#include <span>
 #include <tuple>
 #include <vector>
 
@@ -117,7 +118,7 @@ class FreeSearch {
   // `settle` puts it on the limit.
   template <class Settle>
   void AddCrossings(size_t branch, ShotFamily::Measure measure, Settle settle) {
-    constexpr double kJump = 1e-6;
+    constexpr double kJump = 3e-7;
     family_.Crossings(branches_[branch], measure, [&](double place, Member& member) {
       if (std::abs(measure(member)) <= kJump * member.size + member.noise) settle(member);
       breaks_.push_back({branch, place, member});
@@ -161,6 +162,7 @@ class FreeSearch {
       }
     }
     if (speeds_.fastest < kInfinity) AddSpeedEdges(index, speeds_.fastest);
+    if (index == 0) DropWhatIsTooLate();
     // A barrel or thrust can carry a shot so far that it needs no speed at all.
     const bool carried = problem_.shooter().barrel_length > 0 || problem_.model.MostThrust() > 0;
     if (speeds_.slowest < speeds_.fastest && (speeds_.slowest > 0 || carried)) {
@@ -172,20 +174,34 @@ class FreeSearch {
     };
     const Preference preference = *problem_.constraint.preference;
     if (branch.patch || !least_speed_) return family_.Turns(branch, preference, add);
-    family_.Turns({SearchTimes(problem_, problem_.delay(), UntilOnlyWorse(problem_, span_), 4)},
-                  preference, add);
+    TimeSpan span = UntilOnlyWorse(problem_, span_);
+    span.last = std::min(span.last, branch.knots.back());
+    family_.Turns({SearchTimes(problem_, problem_.delay(), span, 4)}, preference, add);
   }
 
-  // Thrust along the velocity steers the slowest launches so wildly that Newton's method loses them.
-  // The best shot may then lie at the edge of that hole in the family.
+  // Past the last shot at full strength, every member needs more. The breaks so far are the first
+  // branch's two ends, and those shots.
+  void DropWhatIsTooLate() {
+    constexpr double kMargin = 1.1;
+    if (breaks_.size() < 4 || breaks_[1].member.hits || family_.shooting().lost()) return;
+    double last = 0;
+    for (const Break& edge : std::span(breaks_).subspan(2)) last = std::max(last, edge.place);
+    TimeSpan span = span_;
+    span.last = std::min(span.last, kMargin * last);
+    if (family_.At(span.last, kRoughly).hits) return;
+    branches_[0].knots = SearchTimes(problem_, problem_.delay(), span, 4);
+  }
+
+  // Newton's method may lose launches at a top speed, or slow ones that thrust steers wildly. The
+  // best shot may then lie at the edge of that hole in the family.
   void AddEdgesOfHoles() {
     constexpr int kHalvings = 5;
     const auto member_at = [&](double time) { return ShotFamily(problem_, speeds_).At(time); };
-    const auto is_found = [&](double time) { return member_at(time).noise < kInfinity; };
+    const auto is_found = [&](double time) { return member_at(time).hits; };
     const Budget& budget = problem_.budget;
     const int64_t last_step = budget.spent() + budget.limits().steps_per_shot / 8;
     double before = span_.first;
-    bool was_found = true;
+    bool was_found = false;
     for (const double time : SearchTimes(problem_, problem_.delay(), span_, 1.25)) {
       if (budget.spent() > last_step) break;
       if (is_found(time) != was_found) {

@@ -15,7 +15,7 @@ constexpr double kSimulatedTolerance = 1e-8;  // About the integrator's own erro
 constexpr double kRoughBias = 3e-5;  // An eighth of a rough flight's error, which varies smoothly.
 constexpr double kNudge = 1e-6;      // For derivatives.
 constexpr double kExactWithin = 3e-3;  // Farther from the answer, an exact flight is wasted.
-constexpr double kBoundSlack = 1e-6;
+constexpr double kBoundSlack = 3e-7;
 
 constexpr double kGuessBias = 1e-3;  // No guess passes for a flight.
 

@@ -236,7 +236,9 @@ Member ShotFamily::InPatch(const Patch& patch, double share, double tolerance) {
     Member estimate;
     const auto lag_at = [&](double across) {
       estimate = Estimate(launch_time(across), flight_time(across));
-      return Sample{across, Lag(patch.slew, estimate),
+      return Sample{across,
+                    patch.follows_condition ? problem_.constraint.Excess(problem_, estimate)
+                                            : Lag(patch.slew, estimate),
                     std::max(tolerance * estimate.size, 0.1 * estimate.error) / 4};
     };
     lag = FollowRoot(lag_at, lag_at(lag.x), first, last, patch.slope);

@@ -19,7 +19,8 @@ struct Slew {
   double sense = 1;
 };
 
-// A part of the plane in which one slew comes onto the aim along a single curve.
+// A part of the plane in which one slew comes onto the aim along a single curve, or else in which
+// the mode's condition holds along one. A shot lies where the two curves cross, so either will do.
 struct Patch {
   Slew slew;
   double first_launch = 0;
@@ -27,7 +28,8 @@ struct Patch {
   double shortest_flight = 0;
   double longest_flight = 0;
   bool along_launch = false;  // The curve has one point for each launch time, not each flight time.
-  double slope = 0;           // The change of the slew's lag across the patch.
+  double slope = 0;           // The change across the patch of what is zero on the curve.
+  bool follows_condition = false;
 };
 
 // A curve of the family. Its places run from the first knot to the last: they are flight times, or

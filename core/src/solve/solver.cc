@@ -76,6 +76,10 @@ void SearchBranch(ShotFamily& family, Branch branch, Found& found) {
     return problem.constraint.Excess(problem, member);
   };
   const auto keep = [&](double, Member& member) { Keep(problem, member, found); };
+  if (branch.patch && branch.patch->follows_condition) {
+    const auto lag = [&](const Member& member) { return family.Lag(branch.patch->slew, member); };
+    return family.Crossings(branch, lag, keep);
+  }
   family.Crossings(branch, excess, keep);
   if (!is_near) return;
   const size_t knots = branch.knots.size();

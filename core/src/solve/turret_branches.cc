@@ -56,7 +56,14 @@ class Grid {
     return sum / 3;
   }
 
-  bool IsMonotonic(size_t stride) const {
+  // The stride of the way that it changes most.
+  size_t Steepest() const {
+    return std::abs(Change(kFlight)) > std::abs(Change(kLaunch)) ? kFlight : kLaunch;
+  }
+
+  // Along that way.
+  bool IsMonotonic() const {
+    const size_t stride = Steepest();
     const double change = Change(stride);
     for (size_t line = 0; line < 3; ++line) {
       for (size_t i = 0; i < 2; ++i) {
@@ -207,17 +214,17 @@ class Division {
       const Grid lag(points, [&](const Point& point) { return point.lags[i]; });
       slews.reset(i);
       if (first.launch_time >= ends_[i] || lag.AvoidsZero(error)) continue;
-      // It is solved across the way that it changes most.
-      const bool along_launch =
-          std::abs(lag.Change(Grid::kFlight)) > std::abs(lag.Change(Grid::kLaunch));
-      const size_t across = along_launch ? Grid::kFlight : Grid::kLaunch;
-      if (depth < (Swings(points) ? 3 : 1) || (depth < kMostDepth && !lag.IsMonotonic(across))) {
+      // A solved gravity puts creases in the aim, but not in the speed over the ground.
+      const bool follows_condition = problem_.constraint.solves_gravity && excess.IsMonotonic();
+      const Grid& level = follows_condition ? excess : lag;
+      const size_t across = level.Steepest();
+      if (depth < (Swings(points) ? 3 : 1) || (depth < kMostDepth && !level.IsMonotonic())) {
         slews.set(i);
-      } else if (std::isnormal(lag.Change(across))) {
-        branches_.push_back(
-            {{1, 2},
-             Patch{kSlews[i], first.launch_time, last.launch_time, first.flight_time,
-                   last.flight_time, along_launch, lag.Change(across)}});
+      } else if (std::isnormal(level.Change(across))) {
+        branches_.push_back({{1, 2},
+                             Patch{kSlews[i], first.launch_time, last.launch_time,
+                                   first.flight_time, last.flight_time, across == Grid::kFlight,
+                                   level.Change(across), follows_condition}});
       }
     }
     if (slews.none()) return;
