@@ -10,9 +10,10 @@
 namespace deadeye::api {
 
 inline const google::protobuf::Descriptor& ProtobufType(const Descriptor& type) {
-  // By way of a generated class, or a static library would leave the messages out.
-  return *v1::Query::descriptor()->file()->pool()->FindMessageTypeByName("deadeye.v1." +
-                                                                         std::string(type.name()));
+  // By way of a class of the file that imports all others, or a static library would leave some
+  // out.
+  const auto* pool = v1::GetServerInfoRequest::descriptor()->file()->pool();
+  return *pool->FindMessageTypeByName("deadeye.v1." + std::string(type.name()));
 }
 
 inline std::unique_ptr<google::protobuf::Message> NewMessage(const Descriptor& type) {
