@@ -16,6 +16,11 @@ endif()
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   # Else position-independent code inlines no function that another file could call.
   target_compile_options(deadeye_core PRIVATE -fno-semantic-interposition)
+  if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+    # Else a struct is cleared or copied by an instruction that is slow to start, and a plain
+    # intercept takes a tenth longer.
+    target_compile_options(deadeye_core PRIVATE -mstringop-strategy=libcall)
+  endif()
   # Else GCC copies large structs of SIMD vectors through memory, and a volley takes half as long
   # again. The second flag is for clang-tidy, which reads these.
   set_source_files_properties(src/solve/kernel/volley_kernel.cc PROPERTIES COMPILE_OPTIONS

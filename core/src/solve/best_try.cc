@@ -115,12 +115,24 @@ std::optional<Shot> NearestShot(const Problem& exact) {
   const bool rough = simulated || exact.launcher.turns();
   const Problem problem = exact.With(rough ? Accuracy::kRough : exact.accuracy);
   ShotFamily family(problem, constraint.leaves_aim_free() ? speeds : SpeedBounds{});
-  const auto shot_at = [&](double time) {
-    return Constrain(problem, family.At(time, rough ? kRoughResolution / 4 : 0), speeds);
+  const auto member_at = [&](double time) {
+    return family.At(time, rough ? kRoughResolution / 4 : 0);
   };
-  if (constraint.flight_time) return if_allowed(shot_at(*constraint.flight_time));
+  if (constraint.flight_time) {
+    return if_allowed(Constrain(problem, member_at(*constraint.flight_time), speeds));
+  }
+  const bool is_plain = !rough && constraint.leaves_aim_free() && problem.model.speed_cap == 0;
   const auto miss = [&](double time) {
-    const std::optional<Shot> shot = problem.budget.Spend(4) ? shot_at(time) : std::nullopt;
+    if (!problem.budget.Spend(4)) return kNoValue;
+    const Member member = member_at(time);
+    if (is_plain) {
+      // In closed form, a shot on a member's own aim misses by what its speed falls short.
+      Shot own = member;
+      own.speed = std::clamp(member.speed, speeds.slowest, speeds.fastest);
+      if (!problem.launcher.BrokenLimit(own))
+        return std::abs(member.speed - own.speed) * member.reach;
+    }
+    const std::optional<Shot> shot = Constrain(problem, member, speeds);
     if (!shot) return kNoValue;
     Judge judge(problem, *shot);
     return judge.BrokenLimit() ? kNoValue : judge.MissDistance();

@@ -118,7 +118,8 @@ class Lateral : public Constraint {
   // climb slows the shot over the ground, which an eighth of the speed allows for.
   TimeSpan Span(const Problem& problem) const override {
     if (!solves_gravity || !problem.model.simulated()) return SpanOf(problem, speeds);
-    const FlightModel weightless = problem.ModelOf({});
+    FlightModel weightless = problem.ModelOf({});
+    weightless.push = problem.frame().Ground(weightless.push);
     return SpanOf(problem.With(weightless), {mode_.speed / 8, mode_.speed});
   }
 

@@ -4,6 +4,7 @@
 #include "core/src/solve/free_arc.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <optional>
 #include <span>
@@ -352,11 +353,11 @@ class FreeSearch {
     const double margin = next.place * (blocked ? 1e-5 : problem_.model.simulated() ? 1e-7 : 1e-11);
     if (!(std::abs(gap) >= margin)) {
       if (next.fault != Trial::kUsable) return std::nullopt;
-      // Fifty margins take it past what a sweep forgives at a target on a surface. A rough flight may
-      // have put the edge a little too near.
+      // Fifty margins take it past what a sweep forgives at a target on a surface. A rough flight
+      // may have put the edge a little too near.
       const std::vector<double>& knots = branches_[branch].knots;
-      for (const double back :
-           {bad.is_blocked_at_end ? 50.0 : 1.0, 1.0, 0.0, 10.0, 100.0, 1e3, 1e4}) {
+      constexpr std::array kBacks{50.0, 10.0, 1.0, 0.0, 10.0, 100.0, 1e3, 1e4};
+      for (const double back : std::span(kBacks).subspan(bad.is_blocked_at_end ? 0 : 2)) {
         const double place =
             std::clamp(next.place + std::copysign(back * margin, gap), knots.front(), knots.back());
         const Trial safer = Try(branch, place, rules, Accuracy::kExact);

@@ -57,7 +57,9 @@ struct Climb {
   double PeakShare() const {
     return speed <= 0 ? 0 : speed < gravity * time ? speed / (gravity * time) : 1;
   }
-  double HeightAt(double share) const { return (speed - gravity * time * share / 2) * time * share; }
+  double HeightAt(double share) const {
+    return (speed - gravity * time * share / 2) * time * share;
+  }
   // What a linear model of the peak's height leaves out: that it comes sooner or later than before.
   double GainOver(const Climb& before) const {
     return HeightAt(PeakShare()) - HeightAt(before.PeakShare());

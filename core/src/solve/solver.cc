@@ -27,10 +27,10 @@ void Keep(const Problem& problem, Member& member, Found& found) {
   // Branches overlap, and one may be searched twice.
   const double same = (problem.accuracy == Accuracy::kRough ? 1e-3 : 1e-6) * member.impact_time();
   const bool is_known = std::ranges::any_of(found.shots, [&](const Shot& shot) {
-        return std::abs(shot.launch_time - member.launch_time) +
-                   std::abs(shot.flight_time - member.flight_time) <
-               same;
-      });
+    return std::abs(shot.launch_time - member.launch_time) +
+               std::abs(shot.flight_time - member.flight_time) <
+           same;
+  });
   if (!is_known) found.shots.push_back(member);
 }
 

@@ -34,7 +34,12 @@ TEST(PlantedShots, RareKindsAreFoundToo) {
       {"a free arc to a target that runs into a solid", {5164, 24900, 46608, 51660}},
       {"a solved gravity of zero", {6068, 9364, 39581, 40928}},
       {"a turret whose launch time jumps", {10606, 31968, 37749, 64646}},
-      {"close launch times for one flight time", {21991, 23060, 24642, 30958}}};
+      {"close launch times for one flight time", {21991, 23060, 24642, 30958}},
+      {"an apex near the end of the flight", {24463, 48177, 92602, 95846, 140913, 185726}},
+      {"a solved gravity with a turret", {25248, 53993, 66200, 83125}},
+      {"a solved gravity at a high target", {89490, 160305}},
+      {"a shot at the edge of a turret's patch", {26738, 48801, 81094, 97460, 107028}},
+      {"a free arc beside launches that are lost", {10801, 13866, 25301, 61306, 68057}}};
   for (const auto& [kind, seeds] : kinds) {
     for (const int seed : seeds) {
       const Planted planted = Plant(seed);
