@@ -10,8 +10,10 @@
 namespace deadeye::api {
 
 inline const google::protobuf::Descriptor& ProtobufType(const Descriptor& type) {
-  // By way of a class of the file that imports all others, or a static library would leave some
-  // out.
+  // A static library leaves out each file that is not used, or imported by one that is.
+  v1::Query::descriptor();
+  v1::CalibrateEngineRequest::descriptor();
+  v1::PutLevelRequest::descriptor();
   const auto* pool = v1::GetServerInfoRequest::descriptor()->file()->pool();
   return *pool->FindMessageTypeByName("deadeye.v1." + std::string(type.name()));
 }
