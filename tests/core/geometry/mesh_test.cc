@@ -226,8 +226,18 @@ Ending Roll(const Scene& scene, double radius, State launch) {
       .ending.value();
 }
 
+TEST(Mesh, APointThatStartsOnAFloorDoesNotSinkThrough) {
+  const Scene tiles = SceneOf({{"", MeshOf({{-40, 0, -40}, 1, 81, std::vector<double>(6561)})}});
+  for (const double height : {0.0, 1e-7, 1e-5}) {
+    for (const double climb : {-1.0, 0.01}) {
+      EXPECT_NEAR(Roll(tiles, 0, {{0, height, 0}, {5, climb, 2}}).position.y, 0, 1e-6);
+    }
+  }
+}
+
 TEST(Mesh, ABallRollsOverTrianglesAsOverAPlane) {
-  const Scene plane = SceneOf({{"", Plane{{}, {0, 1, 0}}}});
+  // The least hop follows the scene's size, so a buried slab makes the two alike in that.
+  const Scene plane = SceneOf({{"", Plane{{}, {0, 1, 0}}}, {"", Box{{0, -2, 0}, {40, 1, 40}}}});
   const Scene tiles = SceneOf({{"", MeshOf({{-40, 0, -40}, 1, 81, std::vector<double>(6561)})}});
   for (int seed = 0; seed < Trials(60); ++seed) {
     SCOPED_TRACE(seed);

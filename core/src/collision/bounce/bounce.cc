@@ -22,6 +22,8 @@ constexpr double kSlackOfRadius = 1e-6;
 constexpr double kSlackOfFlight = 1e-8;
 // A rolling ball is at least this many slacks in radius, so that it can tell a wall from a seam.
 constexpr double kLeastRadius = 16;
+// Farther than this from a triangle, a sweep has no doubt of a point's side.
+constexpr double kSlacksOfDoubt = 1e4;
 // Of the launch's speeds: drag alone never quite stops a ball.
 constexpr double kRestSpeed = 1e-7;
 // A wedge may throw a ball to and fro at one instant. After this many, it stops bouncing.
@@ -71,15 +73,13 @@ class Follower {
     }
     until_ = std::min(until_, bounce_->fuse_time.value_or(until_));
 
-    const double speed = Norm(launch.velocity) + Norm(model_.steady()) * own_time_ / 2;
-    const double carry = std::min(speed * own_time_, obstacles.Horizon(launch.position));
-    least_slack_ = std::max({kSlackOfRadius * radius_, kSlackOfFlight * carry, watch.slack});
-    slack_ = least_slack_;
-    rest_speed_ = std::max(kRestSpeed * speed, from_above ? script_.stop_speed : 0);
+    rest_speed_ = std::max(kRestSpeed * SpeedOf(launch), from_above ? script_.stop_speed : 0);
+    SetSlack(launch);
   }
 
   Ending Run() {
     if (bounce_) StepOntoThinFloor();
+    starts_over_floor_ = bounce_ && IsPointOverThinFloor();
     if (bounce_ && StartsOnGround()) Meet(0);
     for (;;) {
       if (!budget_.Spend() || (watch_.has_seen_enough && watch_.has_seen_enough())) {
@@ -98,6 +98,16 @@ class Follower {
     std::optional<Contact> contact;
     std::optional<Ending> ending;
   };
+
+  double SpeedOf(State launch) const {
+    return Norm(launch.velocity) + Norm(model_.steady()) * own_time_ / 2;
+  }
+
+  void SetSlack(State launch) {
+    const double carry = std::min(SpeedOf(launch) * own_time_, obstacles_.Horizon(launch.position));
+    slack_ = least_slack_ =
+        std::max({kSlackOfRadius * radius_, kSlackOfFlight * carry, watch_.slack});
+  }
 
   static double GapAt(const Contact& contact) {
     return Dot(contact.position - contact.point, contact.normal);
@@ -124,6 +134,14 @@ class Follower {
       const double height = Dot(ball_.position - touch.triangle->origin, normal);
       ball_.position += normal * std::max(0.0, 1e-4 * slack_ + 64 * touch.rounding - height);
     }
+  }
+
+  // A sweep that doubted its side would let it sink through before it met the floor.
+  bool IsPointOverThinFloor() const {
+    const double reach = kSlacksOfDoubt * slack_ + kSkinOfPosition * Norm(ball_.position);
+    if (radius_ > reach) return false;
+    const Touches touches = obstacles_.Near(ball_.position, reach, Now(), budget_);
+    return !touches.empty() && touches[0].triangle && Dot(touches[0].normal, up_) > 0;
   }
 
   bool StartsOnGround() const {
@@ -194,7 +212,7 @@ class Follower {
       return {.until = duration,
               .radius = flying_radius_,
               .own_time = own_time_,
-              .knows_side = touched_};
+              .knows_side = touched_ || starts_over_floor_};
     }
     return {.until = duration,
             .radius = flying_radius_ - margin_,
@@ -230,6 +248,12 @@ class Follower {
     if (!bounce_ || buried) {
       if (watch_.on_contact) watch_.on_contact(*leg.contact);
       return End(EndReason::kObstacle);
+    }
+    if (!touched_) {
+      // The launch counts as its deck sees it, so that a ball bounces alike on one that moves.
+      const Vec3 deck =
+          obstacles_.axes().ToWorld(obstacles_.entry(leg.contact->obstacle_index).velocity);
+      if (!IsZero(deck)) SetSlack({flight.launch().position, flight.launch().velocity - deck});
     }
     if (tick_ > 0) {
       const auto [tick, velocity] = Interrupt(flight, start, leg.duration, script_.impact);
@@ -488,6 +512,7 @@ class Follower {
   Ball ball_;
   double time_ = 0;
   double until_;
+  bool starts_over_floor_ = false;
   bool touched_ = false;
   bool stopped_ = false;
   bool clear_ = false;  // Of every surface, by the flying radius.
