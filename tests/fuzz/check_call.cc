@@ -39,7 +39,9 @@ void CheckJson(const std::string& text) {
 }
 
 void CheckRefusal(const absl::Status& status) {
-  Require(absl::IsInvalidArgument(status) || absl::IsResourceExhausted(status), status.ToString());
+  Require(absl::IsInvalidArgument(status) || absl::IsResourceExhausted(status) ||
+              absl::IsNotFound(status),
+          status.ToString());
   CheckJson(api::ErrorJson(status));
 }
 

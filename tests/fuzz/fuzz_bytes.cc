@@ -131,6 +131,7 @@ class Mutator {
       case FieldDescriptor::CPPTYPE_BOOL:
         return access.SetBool(&message, field, true);
       case FieldDescriptor::CPPTYPE_INT32:
+        if (list) return access.AddInt32(&message, field, Below(6) - 1);
         return access.SetInt32(&message, field, Below(Below(4) == 0 ? 1100 : 6));
       case FieldDescriptor::CPPTYPE_UINT64:
         return list ? access.AddUInt64(&message, field, random_())
