@@ -111,6 +111,14 @@ std::optional<Shot> NearestShot(const Problem& exact) {
   };
   if (auto shot = if_allowed(FastNearestShot(exact, speeds.fastest))) return shot;
 
+  // A weapon that is too strong for its launcher may yet hit at the most that is allowed.
+  if (constraint.leaves_aim_free() && speeds.fastest < constraint.speeds.slowest) {
+    const auto allowed = Constraint::Of(FixedSpeed{speeds.fastest});
+    for (const Shot& shot : FindShots(exact.With(*allowed)).shots) {
+      if (if_allowed(shot)) return shot;
+    }
+  }
+
   const bool simulated = exact.model.simulated();
   const bool rough = simulated || exact.launcher.turns();
   const Problem problem = exact.With(rough ? Accuracy::kRough : exact.accuracy);
@@ -183,9 +191,10 @@ std::optional<double> RequiredSpeed(const Problem& problem) {
   const Constraint& constraint =
       problem.constraint.leaves_aim_free() ? *slowest : problem.constraint;
   // A hair more, so that asking again at this speed is a hit in spite of rounding.
-  const double margin = model.simulated()                       ? 5e-7
-                        : model.law.ticks() || launcher.turns() ? 1e-9
-                                                                : kRounding;
+  const double margin = model.simulated()   ? 5e-7
+                        : model.law.ticks() ? 1e-7
+                        : launcher.turns()  ? 1e-9
+                                            : kRounding;
   std::optional<double> least;
   for (const Shot& shot : fast ? ShotList{*fast} : FindShots(unlimited.With(constraint)).shots) {
     if (!fast && !Judge(unlimited, shot).IsUsable()) continue;

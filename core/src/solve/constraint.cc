@@ -120,7 +120,10 @@ class Lateral : public Constraint {
     if (!solves_gravity || !problem.model.simulated()) return SpanOf(problem, speeds);
     FlightModel weightless = problem.ModelOf({});
     weightless.push = problem.frame().Ground(weightless.push);
-    return SpanOf(problem.With(weightless), {mode_.speed / 8, mode_.speed});
+    TimeSpan span = SpanOf(problem.With(weightless), {mode_.speed / 8, mode_.speed});
+    // A flight that outlasts the search is one that floats, with all but no gravity.
+    span.complete = !problem.budget.exhausted();
+    return span;
   }
 
   double OwnSpeed(const Problem&, double) const override { return mode_.speed; }

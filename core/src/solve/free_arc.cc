@@ -4,7 +4,6 @@
 #include "core/src/solve/free_arc.h"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <optional>
 #include <span>
@@ -170,6 +169,14 @@ class FreeSearch {
       AddSpeedEdges(index, speeds_.slowest);
     }
     if (!least_speed_ && !problem_.launcher.turns()) return;
+    // With no edge, and both ends too fast, nothing on the branch is slow enough.
+    const auto is_too_fast = [&](const Break& end) {
+      return (end.member.speed - speeds_.fastest) * end.member.reach > end.member.error;
+    };
+    if (breaks_.size() == first_break + 2 && !family_.shooting().lost() &&
+        std::ranges::all_of(std::span(breaks_).last(2), is_too_fast)) {
+      return;
+    }
     const auto add = [&](double place, Member& member) {
       breaks_.push_back({index, place, member});
     };
@@ -325,6 +332,14 @@ class FreeSearch {
     return Try(place, family_.At(branches_[branch], place, rough ? kRoughly : 0), rules, accuracy);
   }
 
+  bool EndsInside(const Shot& shot) const {
+    const double time = shot.impact_time();
+    return !problem_.scene.obstacles()
+                .Near(problem_.course.Position(time), 0, {time, problem_.ignored()},
+                      problem_.budget)
+                .empty();
+  }
+
   // Walks from the best end, in steps that grow, since the answer is most often near it.
   std::optional<Shot> FirstUsable(const Trial& start, const Break& end, Rules rules) {
     const double length = std::log(end.place / start.place);
@@ -353,14 +368,19 @@ class FreeSearch {
     const double margin = next.place * (blocked ? 1e-5 : problem_.model.simulated() ? 1e-7 : 1e-11);
     if (!(std::abs(gap) >= margin)) {
       if (next.fault != Trial::kUsable) return std::nullopt;
-      // Fifty margins take it past what a sweep forgives at a target on a surface. A rough flight
-      // may have put the edge a little too near.
       const std::vector<double>& knots = branches_[branch].knots;
-      constexpr std::array kBacks{50.0, 10.0, 1.0, 0.0, 10.0, 100.0, 1e3, 1e4};
-      for (const double back : std::span(kBacks).subspan(bad.is_blocked_at_end ? 0 : 2)) {
-        const double place =
-            std::clamp(next.place + std::copysign(back * margin, gap), knots.front(), knots.back());
-        const Trial safer = Try(branch, place, rules, Accuracy::kExact);
+      const auto stand_back = [&](double margins) {
+        const double place = next.place + std::copysign(margins * margin, gap);
+        return Try(branch, std::clamp(place, knots.front(), knots.back()), rules, Accuracy::kExact);
+      };
+      // A sweep forgives a target that is just inside a surface, but one that comes out is better.
+      for (double margins = 10; bad.is_blocked_at_end && margins <= 1e3; margins *= 3) {
+        const Trial safer = stand_back(margins);
+        if (safer.fault == Trial::kUsable && !EndsInside(safer.shot)) return safer.shot;
+      }
+      // A rough flight may have put the edge a little too near.
+      for (const double margins : {1.0, 0.0, 10.0, 100.0, 1e3, 1e4}) {
+        const Trial safer = stand_back(margins);
         if (safer.fault == Trial::kUsable) return safer.shot;
       }
       return std::nullopt;

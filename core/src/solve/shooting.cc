@@ -209,6 +209,9 @@ Member Shooting::Estimate(double launch_time, double flight_time, Vec3 gravity) 
   member.speed_rate = Dot(member.direction, closing) / member.reach -
                       (member.speed * terms.reach_rate + burn_rate) / terms.reach;
   member.hits = std::isfinite(member.speed) && member.speed * terms.reach >= -member.noise;
+  // A launch that must cancel so much drift has no digits left to aim with.
+  constexpr double kMostDrift = 1e9;
+  member.hits &= !(Size(drift) > kMostDrift * (Size(gap) + Size(fall) + barrel_)) || IsZero(gap);
   if (simulated_) {
     member.error = GuessError(member, Norm(fall), inherited);
     member.hits = member.speed >= speeds_.slowest && member.speed <= Fastest(member);

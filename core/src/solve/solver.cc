@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <cmath>
 #include <utility>
+#include <vector>
 
+#include "core/src/math/search.h"
 #include "core/src/solve/constraint.h"
 #include "core/src/solve/fast_paths.h"
 #include "core/src/solve/free_arc.h"
@@ -18,8 +20,9 @@ constexpr double kJump = 1e-6;
 
 void Keep(const Problem& problem, Member& member, Found& found) {
   const Constraint& constraint = problem.constraint;
-  if (!member.hits ||
-      !(std::abs(constraint.Excess(problem, member)) <= kJump * member.size + member.noise) ||
+  // Where the throw hardly moves as the target does, a small excess is a large miss.
+  const double allowed = (kJump * member.size + member.noise) * std::min(1.0, 100 * member.gain);
+  if (!member.hits || !(std::abs(constraint.Excess(problem, member)) <= allowed) ||
       !constraint.Settle(problem, member)) {
     return;
   }
@@ -64,6 +67,8 @@ std::optional<Found> StraightShot(ShotFamily& family) {
 // Keeps the members of a branch that meet the condition. If the branch comes near a crease, it is
 // searched again with a knot on each.
 void SearchBranch(ShotFamily& family, Branch branch, Found& found) {
+  constexpr double kCreaseResolution = 1e-3;
+  constexpr size_t kMostCreases = 16;
   constexpr double kNearCrease = 0.02;  // Of the distance.
   const Problem& problem = family.problem();
   const auto crease = [&](const Member& member) {
@@ -82,11 +87,19 @@ void SearchBranch(ShotFamily& family, Branch branch, Found& found) {
   }
   family.Crossings(branch, excess, keep);
   if (!is_near) return;
-  const size_t knots = branch.knots.size();
-  family.Crossings(Branch(branch), crease,
-                   [&](double place, Member&) { branch.knots.push_back(place); });
+  // A crease hardly depends on the air, so no flight need be simulated to place it.
+  const FlightModel airless{problem.model.law, problem.model.gravity, problem.model.push};
+  const Problem plain = problem.With(airless);
+  ShotFamily guide(plain, {});
+  const std::vector<double> knots = branch.knots;
+  FindRoots([&](double place) { return Sample{place, crease(guide.At(branch, place))}; }, knots,
+            kCreaseResolution, problem.budget,
+            [&](double place) {
+              branch.knots.push_back(place);
+              return branch.knots.size() < knots.size() + kMostCreases;
+            });
   std::ranges::sort(branch.knots);
-  if (branch.knots.size() > knots) family.Crossings(branch, excess, keep);
+  if (branch.knots.size() > knots.size()) family.Crossings(branch, excess, keep);
 }
 
 // The members that meet a condition.

@@ -30,7 +30,9 @@ testing::AssertionResult GivesBack(const DragShot& shot, const SimulatedArcList&
   for (const auto& [time, launch] : arcs) {
     const double miss = Distance(FlyThroughAir(shot.model, launch, time), TargetAt(chase, time));
     const double length = std::max(Norm(chase.position), 0.1 * chase.speed * time);
-    if (!(miss < 1e-6 * length)) return testing::AssertionFailure() << "misses by " << miss;
+    if (!(miss < 1e-6 * length))
+      return testing::AssertionFailure()
+             << "misses by " << miss << " of " << length << " at " << time << " in " << chase;
     if (!(std::abs(Norm(launch) - chase.speed) < 1e-13 * chase.speed)) {
       return testing::AssertionFailure() << "launches at " << Norm(launch);
     }

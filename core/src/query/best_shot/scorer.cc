@@ -145,7 +145,12 @@ class Scorer::Trials {
         if (const Sample pass = nearest(i, likely); pass.value < best.value) best = pass;
       }
       if (best.value < kInfinity && !IsShooter(figure, knots[0].position)) {
-        passes_.push_back({index, best.x});
+        // A lob's chords are long, and its own arrival may be the better start.
+        const auto gap = [&](double time) {
+          return Distance(flight.At(time).position, likely(time));
+        };
+        passes_.push_back(
+            {index, gap(shot_.flight_time) < gap(best.x) ? shot_.flight_time : best.x});
       }
     }
   }

@@ -76,6 +76,7 @@ std::optional<PlanarFlights> Fly(const PlanarDrag& drag, const std::array<Planar
   const double rate =
       drag.linear + drag.quadratic * launch_speed + std::sqrt(drag.quadratic * drag.gravity);
   double h = 10 * std::sqrt(std::sqrt(tolerance)) / rate;
+  const bool is_steep = std::abs(a.real()) < 0.1 * launch_speed;
   double left = time;
   for (int steps = 1; steps <= kMostSteps; ++steps) {
     h = std::min(h, left);
@@ -87,7 +88,10 @@ std::optional<PlanarFlights> Fly(const PlanarDrag& drag, const std::array<Planar
     AddStage(drag, step, kStage5, velocities, accelerations);
     AddStage(drag, step, kStep, velocities, accelerations);
     const double error = First(Length(Mix(zero, accelerations, step, kError)));
-    const double allowed = tolerance * (launch_speed + First(Length(velocities[6])));
+    // Drag has a corner where a steep shot turns round, and there the estimate runs low.
+    const double end_speed = First(Length(velocities[6]));
+    const double trust = end_speed < 2 * drag.gravity * h && is_steep ? 0.1 : 1;
+    const double allowed = trust * tolerance * (launch_speed + end_speed);
     if (error <= allowed) {
       position = Mix(position, velocities, step, kStep);
       velocities[0] = velocities[6];
