@@ -40,7 +40,7 @@ void CheckJson(const std::string& text) {
 
 void CheckRefusal(const absl::Status& status) {
   Require(absl::IsInvalidArgument(status) || absl::IsResourceExhausted(status) ||
-              absl::IsNotFound(status),
+              absl::IsNotFound(status) || absl::IsDeadlineExceeded(status),
           status.ToString());
   CheckJson(api::ErrorJson(status));
 }

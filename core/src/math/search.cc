@@ -58,7 +58,7 @@ class RootReader {
 
 // Whether five even samples show every root between them. `bend` is how far the curve strays from
 // the chord of half the cell, so the line through all five is off by less than twice that, even
-// at a corner.
+// at a corner. A curve the other way can mask a part of the corner, which thrice allows for.
 bool IsResolved(const std::array<Sample, 5>& cell) {
   const auto missing = std::ranges::count_if(cell, [](auto& s) { return std::isnan(s.value); });
   if (missing > 0) return missing == 5;
@@ -71,11 +71,11 @@ bool IsResolved(const std::array<Sample, 5>& cell) {
   if (bend <= cell[2].noise) return true;
 
   const auto [lowest, highest] = std::ranges::minmax(cell, {}, &Sample::value);
-  if (lowest.value > 2 * bend || highest.value < -2 * bend) return true;
+  if (lowest.value > 3 * bend || highest.value < -3 * bend) return true;
 
   // A corner just inside an end can hide a pair of roots from samples that rise steadily.
   for (const Sample& end : {cell[0], cell[4]}) {
-    if (std::abs(end.value) <= 2 * bend) return false;
+    if (std::abs(end.value) <= 3 * bend) return false;
   }
   const double direction = cell[4].value > cell[0].value ? 1 : -1;
   for (size_t i = 0; i < 4; ++i) {

@@ -191,10 +191,9 @@ std::optional<double> RequiredSpeed(const Problem& problem) {
   const Constraint& constraint =
       problem.constraint.leaves_aim_free() ? *slowest : problem.constraint;
   // A hair more, so that asking again at this speed is a hit in spite of rounding.
-  const double margin = model.simulated()   ? 5e-7
-                        : model.law.ticks() ? 1e-7
-                        : launcher.turns()  ? 1e-9
-                                            : kRounding;
+  const double margin = model.simulated()                       ? 5e-7
+                        : model.law.ticks() || launcher.turns() ? 1e-9
+                                                                : kRounding;
   std::optional<double> least;
   for (const Shot& shot : fast ? ShotList{*fast} : FindShots(unlimited.With(constraint)).shots) {
     if (!fast && !Judge(unlimited, shot).IsUsable()) continue;

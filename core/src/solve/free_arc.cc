@@ -205,7 +205,12 @@ class FreeSearch {
   void AddEdgesOfHoles() {
     constexpr int kHalvings = 5;
     const auto member_at = [&](double time) { return ShotFamily(problem_, speeds_).At(time); };
-    const auto is_found = [&](double time) { return member_at(time).hits; };
+    const auto is_found = [&](double time) {
+      // A launch that is all but lost flies another way in other steps.
+      constexpr double kSameFlight = 1e-7;
+      const Member member = member_at(time);
+      return member.hits && Judge(problem_, member).MissDistance() <= kSameFlight * member.size;
+    };
     const Budget& budget = problem_.budget;
     const int64_t last_step = budget.spent() + budget.limits().steps_per_shot / 8;
     double before = span_.first;

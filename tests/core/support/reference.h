@@ -57,7 +57,7 @@ class ReferenceFlight {
     const auto slope = [&](Vec3 v) { return Force(v) - (v - wind_) * damping_; };
     for (double left = time; left > 0;) {
       const Vec3 v1 = body.velocity;
-      const double h = std::min({left, 0.02, 0.02 / (drag_ * Norm(v1 - wind_))});
+      const double h = std::min({left, 0.02, time / 50, 0.02 / (drag_ * Norm(v1 - wind_))});
       const Vec3 a1 = slope(v1);
       const Vec3 a2 = slope(v1 + a1 * (h / 2));
       const Vec3 a3 = slope(v1 + a2 * (h / 2));
