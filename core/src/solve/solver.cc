@@ -20,8 +20,9 @@ constexpr double kJump = 1e-6;
 
 void Keep(const Problem& problem, Member& member, Found& found) {
   const Constraint& constraint = problem.constraint;
-  // Where the throw hardly moves as the target does, a small excess is a large miss.
-  const double allowed = (kJump * member.size + member.noise) * std::min(1.0, 100 * member.gain);
+  double allowed = kJump * member.size + member.noise;
+  // Violent air can turn a tiny throw into a long flight, and a small excess into a large miss.
+  if (member.flown && constraint.fixes_speed()) allowed = std::min(allowed, 1e-3 * member.length);
   if (!member.hits || !(std::abs(constraint.Excess(problem, member)) <= allowed) ||
       !constraint.Settle(problem, member)) {
     return;
