@@ -153,7 +153,7 @@ double Shooting::BurnDistance(double flight_time) const {
 // In a straight line, quadratic drag k shortens a way x to log(1 + k x) / k.
 double Shooting::LengthOf(double speed, double flight_time, double reach) const {
   const double way = speed * reach + BurnDistance(flight_time);
-  return barrel_ + (drag_ * way > 0 ? std::log1p(drag_ * way) / drag_ : way);
+  return barrel_ + (drag_ * way > kEpsilon ? std::log1p(drag_ * way) / drag_ : way);
 }
 
 void Shooting::SetThrow(Vec3 throw_vector, double reach, Member& member) const {
@@ -162,7 +162,7 @@ void Shooting::SetThrow(Vec3 throw_vector, double reach, Member& member) const {
   member.direction = member.length > 0 ? throw_vector / member.length : problem_.frame().forward;
   double way = member.length - barrel_;
   member.reach = reach;
-  if (drag_ * way > 0) {
+  if (drag_ * way > kEpsilon) {
     const double growth = std::expm1(std::min(drag_ * way, kMostHalvings));
     way = growth / drag_;
     member.reach /= 1 + growth;

@@ -75,7 +75,10 @@ class ShotFamily {
   };
   const Doubt& doubt() const { return doubt_; }
   // For a search that starts again, and covers all that the last did.
-  void ForgetFailures() { shooting_.ForgetFailures(); }
+  void ForgetFailures() {
+    shooting_.ForgetFailures();
+    lost_ = false;
+  }
   // Notes that a part of the family was left unsearched.
   void GiveUpSome() { lost_ = true; }
 
