@@ -379,7 +379,7 @@ class FreeSearch {
         return Try(branch, std::clamp(place, knots.front(), knots.back()), rules, Accuracy::kExact);
       };
       // A sweep forgives a target that is just inside a surface, but one that comes out is better.
-      for (double margins = 10; bad.is_blocked_at_end && margins <= 1e3; margins *= 3) {
+      for (int margins = 10; bad.is_blocked_at_end && margins <= 1000; margins *= 3) {
         const Trial safer = stand_back(margins);
         if (safer.fault == Trial::kUsable && !EndsInside(safer.shot)) return safer.shot;
       }
