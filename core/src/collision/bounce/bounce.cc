@@ -22,8 +22,8 @@ constexpr double kSlackOfRadius = 1e-6;
 constexpr double kSlackOfFlight = 1e-8;
 // A rolling ball is at least this many slacks in radius, so that it can tell a wall from a seam.
 constexpr double kLeastRadius = 16;
-// Farther than this from a triangle, a sweep has no doubt of a point's side.
-constexpr double kSlacksOfDoubt = 1e4;
+// Of how far the launch would carry: farther from a triangle, a sweep has no doubt of its side.
+constexpr double kDoubtOfFlight = 1e-4;
 // Of the launch's speeds: drag alone never quite stops a ball.
 constexpr double kRestSpeed = 1e-7;
 // A wedge may throw a ball to and fro at one instant. After this many, it stops bouncing.
@@ -103,10 +103,13 @@ class Follower {
     return Norm(launch.velocity) + Norm(model_.steady()) * own_time_ / 2;
   }
 
+  double CarryOf(State launch) const {
+    return std::min(SpeedOf(launch) * own_time_, obstacles_.Horizon(launch.position));
+  }
+
   void SetSlack(State launch) {
-    const double carry = std::min(SpeedOf(launch) * own_time_, obstacles_.Horizon(launch.position));
     slack_ = least_slack_ =
-        std::max({kSlackOfRadius * radius_, kSlackOfFlight * carry, watch_.slack});
+        std::max({kSlackOfRadius * radius_, kSlackOfFlight * CarryOf(launch), watch_.slack});
   }
 
   static double GapAt(const Contact& contact) {
@@ -138,7 +141,8 @@ class Follower {
 
   // A sweep that doubted its side would let it sink through before it met the floor.
   bool IsPointOverThinFloor() const {
-    const double reach = kSlacksOfDoubt * slack_ + kSkinOfPosition * Norm(ball_.position);
+    const double reach = kDoubtOfFlight * CarryOf({ball_.position, ball_.velocity}) +
+                         kSkinOfPosition * Norm(ball_.position);
     if (radius_ > reach) return false;
     const Touches touches = obstacles_.Near(ball_.position, reach, Now(), budget_);
     return !touches.empty() && touches[0].triangle && Dot(touches[0].normal, up_) > 0;

@@ -67,22 +67,16 @@ Vec3 RimOf(const RoundedBox& solid, Vec3 direction) {
   return rim;
 }
 
-// What a figure first runs into, by a ray from its middle, and if it is tall, one from its knees.
+// What a figure first runs into, by a ray from its middle, or if it is tall, from its knees.
 std::optional<Contact> SurfaceAhead(const Problem& problem, const Figure& figure, Vec3 middle,
                                     Vec3 move, double time) {
   const Vec3 heading = UnitOr(move, {});
-  const double depth = figure.Extent(heading);
-  const auto cast = [&](Vec3 from) {
-    return ContactOnLine(problem.scene.obstacles(), from, from + move + heading * depth,
-                         {.launch_time = time, .ignored = problem.ignored()}, problem.budget);
-  };
-  std::optional<Contact> contact = cast(middle);
   const Vec3 down = -problem.frame().up;
-  if (const double legs = figure.Extent(down); legs > 1.5 * depth) {
-    std::optional<Contact> low = cast(middle + down * (legs / 2));
-    if (low && (!contact || low->time < contact->time)) contact = std::move(low);
-  }
-  return contact;
+  const double depth = figure.Extent(heading);
+  const double legs = figure.Extent(down);
+  const Vec3 from = middle + down * (legs > 1.5 * depth ? legs / 2 : 0);
+  return ContactOnLine(problem.scene.obstacles(), from, from + move + heading * depth,
+                       {.launch_time = time, .ignored = problem.ignored()}, problem.budget);
 }
 
 // A floor or a ramp carries a move along. A wall takes the part that leads into it, and lifts none.
