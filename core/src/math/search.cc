@@ -88,6 +88,7 @@ struct RootSearch {
   absl::FunctionRef<Sample(double)> f;
   double resolution;
   double least_width;
+  double fine_until;
   Budget& budget;
   RootReader reader;
 
@@ -101,7 +102,7 @@ struct RootSearch {
     const bool failed = std::ranges::count(cell, kInfinity, &Sample::noise) > 0;
     const double share = failed ? kFailureResolution : resolution;
     if (last.x - first.x > std::max({kNarrowest, least_width, share * std::abs(last.x)}) &&
-        !IsResolved(cell)) {
+        first.x < fine_until && !IsResolved(cell)) {
       return Visit(first, cell[1], middle) && Visit(middle, cell[3], last);
     }
     return std::all_of(cell.begin() + 1, cell.end(), [&](auto& s) { return reader.Read(s); });
@@ -185,9 +186,11 @@ double FindRoot(Function f, Sample low, Sample high) {
 }
 
 void FindRoots(absl::FunctionRef<Sample(double)> f, std::span<const double> knots,
-               double resolution, Budget& budget, absl::FunctionRef<bool(double)> found) {
+               double resolution, Budget& budget, absl::FunctionRef<bool(double)> found,
+               double fine_until) {
   if (knots.size() < 2) return;
-  RootSearch search{f, resolution, 1e-6 * resolution * (knots[1] - knots[0]), budget, {f, found}};
+  const double least_width = 1e-6 * resolution * (knots[1] - knots[0]);
+  RootSearch search{f, resolution, least_width, fine_until, budget, {f, found}};
   Sample first = f(knots[0]);
   if (!search.reader.Read(first)) return;
   for (const double knot : knots.subspan(1)) {

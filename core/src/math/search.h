@@ -54,9 +54,10 @@ Sample FollowRoot(F f, Sample now, double low, double high, double slope) {
 // Calls `found` with each root from the first knot to the last, in order, until it returns false
 // or the budget runs out. Each cell between knots is halved until the bend of `f` is too small to
 // hide a root, so close pairs are found; a tangent counts once. Put a knot at each corner of `f`.
-// No cell is halved below `resolution` times its distance from zero.
+// No cell is halved below `resolution` times its distance from zero, or at all past `fine_until`.
 void FindRoots(absl::FunctionRef<Sample(double)> f, std::span<const double> knots,
-               double resolution, Budget& budget, absl::FunctionRef<bool(double)> found);
+               double resolution, Budget& budget, absl::FunctionRef<bool(double)> found,
+               double fine_until = std::numeric_limits<double>::infinity());
 
 // The last point from `inside` toward `outside` at which `holds` is true.
 double FindEdge(absl::FunctionRef<bool(double)> holds, double inside, double outside,

@@ -14,6 +14,8 @@ namespace {
 constexpr double kLoosest = 0.06;
 // A target that circles for ever can be met endlessly often.
 constexpr int kMostCrossings = 128;
+// It can also come near a root in each lap, so later laps are not searched one by one.
+constexpr int kMostLaps = 256;
 
 // The longest time between a launch and another that the turret could be ready for.
 double Leeway(const Problem& problem, const Member& member) {
@@ -325,14 +327,17 @@ void ShotFamily::FindZeros(const Branch& branch, Measure measure, bool is_slope,
       lost_ = true;
       return Sample{place, kNoValue, kInfinity};
     }
-    for (double tolerance = loosest;;) {
+    for (double tolerance = loosest, last_error = kInfinity;;) {
       const Member member = At(branch, place, tolerance);
       const double value = measure(member);
       if (member.noise == kInfinity) return Sample{place, kNoValue, kInfinity};
       const double needed = tolerance_for(std::abs(value) / member.size);
-      if (member.error > needed * member.size && tolerance > finest) {
+      const double error = member.error / member.size;
+      // Where the family jumps, no tolerance is met, and a finer one changes nothing.
+      const bool is_stuck = error > 4 * tolerance && error > 0.9 * last_error;
+      last_error = error;
+      if (error > needed && tolerance > finest && !is_stuck) {
         // A first value may be all error, so no one step goes all the way to an exact flight.
-        const double error = member.error / member.size;
         tolerance = std::min({std::max(needed, error * error / 4), error / 2, tolerance / 2});
         continue;
       }
@@ -379,7 +384,9 @@ void ShotFamily::FindZeros(const Branch& branch, Measure measure, bool is_slope,
     return count < kMostCrossings;
   };
   const double resolution = exact ? 1e-10 : is_slope ? 1e-4 : std::max(1e-11, 10 * finest);
-  FindRoots(sample, branch.knots, resolution, problem_.budget, keep);
+  const double lap = 2 * std::numbers::pi / std::abs(problem_.course.turn_rate());
+  FindRoots(sample, branch.knots, resolution, problem_.budget, keep,
+            branch.patch ? kInfinity : kMostLaps * lap);
 }
 
 Search ShotFamily::SearchOf(const TimeSpan& span, bool found_any) const {

@@ -93,12 +93,17 @@ void SearchBranch(ShotFamily& family, Branch branch, Found& found) {
   const Problem plain = problem.With(airless);
   ShotFamily guide(plain, {});
   const std::vector<double> knots = branch.knots;
-  FindRoots([&](double place) { return Sample{place, crease(guide.At(branch, place))}; }, knots,
-            kCreaseResolution, problem.budget,
-            [&](double place) {
-              branch.knots.push_back(place);
-              return branch.knots.size() < knots.size() + kMostCreases;
-            });
+  const auto to_crease = [&](double place) {
+    const Member member = guide.At(branch, place);
+    const double value = crease(member);
+    // A turret's launch time may jump at a crease, and the members lost there mark it well enough.
+    const bool is_on = member.noise == kInfinity && std::abs(value) < kNearCrease * distance;
+    return is_on ? Sample{place, 0, kInfinity} : Sample{place, value};
+  };
+  FindRoots(to_crease, knots, kCreaseResolution, problem.budget, [&](double place) {
+    branch.knots.push_back(place);
+    return branch.knots.size() < knots.size() + kMostCreases;
+  });
   std::ranges::sort(branch.knots);
   if (branch.knots.size() > knots.size()) family.Crossings(branch, excess, keep);
 }

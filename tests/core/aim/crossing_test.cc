@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "core/src/math/overloaded.h"
 #include "tests/core/aim/cases.h"
@@ -180,6 +181,16 @@ TEST_P(EveryMode, NoTryWithinTheLimitsComesCloserThanTheNearest) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Modes, EveryMode, ::testing::Range(0, kModeCount));
+
+TEST(Search, EndsWhereTheFamilyJumpsAndWhereATargetCirclesForEver) {
+  for (const auto& [mode, seed] : {std::pair{Mode::kLateralApex, 2179},
+                                   {Mode::kLateralApex, 4544},
+                                   {Mode::kLeast, 6830},
+                                   {Mode::kLeast, 7057}}) {
+    Dice dice(seed * kModeCount + static_cast<int>(mode));
+    EXPECT_NE(RandomCase(mode, dice).Solve().outcome, Outcome::kNotConverged) << seed;
+  }
+}
 
 TEST(Turret, ADenseScanOfLaunchTimesFindsNothingItLeftOut) {
   constexpr double kStep = 0.02;
