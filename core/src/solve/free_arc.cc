@@ -203,7 +203,7 @@ class FreeSearch {
   // Newton's method may lose launches at a top speed, or slow ones that thrust steers wildly. The
   // best shot may then lie at the edge of that hole in the family.
   void AddEdgesOfHoles() {
-    constexpr int kHalvings = 5;
+    constexpr int kHalvings = 10;
     const auto member_at = [&](double time) { return ShotFamily(problem_, speeds_).At(time); };
     const auto is_found = [&](double time) {
       // A launch that is all but lost flies another way in other steps.
