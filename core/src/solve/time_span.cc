@@ -208,7 +208,8 @@ TimeSpan SpanOf(const Problem& problem, SpeedBounds speeds) {
   speeds = FlownSpeeds(problem, speeds);
 
   TimeSpan span{.last = problem.max_flight_time()};
-  span.smooth_until = std::clamp(std::max(way - TurnSlack(problem, 0), way / 3) / (1.25 * natural),
+  const double shortest_way = way - TurnSlack(problem, 0);
+  span.smooth_until = std::clamp(std::max(shortest_way, way / 3) / (1.25 * natural),
                                  std::min(kShortest, span.last / 2), span.last / 2);
   for (const Course::Leg& leg : problem.course.legs()) {
     if (leg.start > problem.delay()) {
@@ -220,6 +221,11 @@ TimeSpan SpanOf(const Problem& problem, SpeedBounds speeds) {
   span.smooth_until = std::max(span.smooth_until, std::numeric_limits<double>::min());
   span.first = span.smooth_until * (!model.simulated() ? 1e-6 : bounded ? 0.125 : 1e-4);
   if (speeds.fastest == kInfinity) return span;
+  if (!bounded) {
+    // The fastest launch that is flown takes well over this long.
+    const double soonest = shortest_way / (2 * (speeds.fastest + natural));
+    span.first = std::clamp(soonest, span.first, std::max(span.first, span.smooth_until / 8));
+  }
   // With no drag to end it, lift takes a shot round in loops for ever. One is searched.
   if (model.air.lifts() && model.air.quadratic_drag == 0 && model.law.decay() == 0 &&
       !MaxFlightTime(problem.projectile)) {
