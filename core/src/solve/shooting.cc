@@ -301,8 +301,11 @@ void Shooting::Extrapolate(const LocalModel& model, Vec3 gap, Vec3 target_veloci
       std::max(Norm(member.correction) / (length + 0.01 * member.size), Norm(miss) / member.size) +
       Remoteness(model.shot.flight_time, time) + Size(shift) / member.size +
       std::abs(delayed) * model.curl;
+  // The first tick may follow another rule, so its acceleration does not foretell the next's.
+  const bool is_early = std::min(time, model.shot.flight_time) < 2 * tick;
+  const double unforeseen = Size(model.acceleration) * tick + (is_early ? member.size / time : 0);
   member.error = (model.curvature * step * step + model.bias) * member.size +
-                 0.1 * Size(model.acceleration) * tick * std::min(beyond, tick);
+                 0.1 * unforeseen * std::min(beyond, tick);
 
   // The throw means something else past a bound, so a model from the other side is off at once.
   const double fastest = Fastest(member);
