@@ -141,13 +141,9 @@ void Course::Steer(const Target& target, const Frame& frame) {
   }
 }
 
-Course::Leg Course::Advance(const Leg& leg, double time) const {
+Course::Leg Course::Turned(const Leg& leg, double time) const {
   const double t = time - leg.start;
   const Vec3 velocity = leg.velocity + leg.acceleration * t;
-  if (turn_rate_ == 0) {
-    return {time, leg.position + (leg.velocity + leg.acceleration * (t / 2)) * t, velocity,
-            leg.acceleration};
-  }
   // Scales the vertical part by `vertical`, and turns and scales the rest by `ground`.
   const auto apply = [&](Vec3 v, double vertical, std::complex<double> ground) {
     const Vec3 along_up = up_ * Dot(v, up_);
@@ -162,9 +158,12 @@ Course::Leg Course::Advance(const Leg& leg, double time) const {
 }
 
 Course::Leg Course::At(double time) const {
-  const auto* next =
-      std::ranges::upper_bound(legs_.begin() + 1, legs_.end(), time, {}, &Leg::start);
-  return Advance(*(next - 1), time);
+  const Leg& leg =
+      *(std::ranges::upper_bound(legs_.begin() + 1, legs_.end(), time, {}, &Leg::start) - 1);
+  if (turn_rate_ != 0) return Turned(leg, time);
+  const double t = time - leg.start;
+  return {time, leg.position + (leg.velocity + leg.acceleration * (t / 2)) * t,
+          leg.velocity + leg.acceleration * t, leg.acceleration};
 }
 
 double Course::TopSpeed(double from, double until, Vec3 velocity) const {

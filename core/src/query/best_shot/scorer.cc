@@ -184,14 +184,16 @@ class Scorer::Trials {
       if (doubt < bound / 2) break;
     }
     const double entry = std::max(0.0, time - 1.5 * bound / speed);
+    std::optional<State> at_entry;  // Shared by the pieces.
     for (int piece = 0; piece < std::ssize(figure.pieces); ++piece) {
       // Over the body's length, the pass is nearly straight.
       const RoundedBox& solid = figure.pieces[piece].solid;
       const double aside = Norm(Cross(passing.position - solid.origin, passing.velocity)) / speed;
       if (aside > Norm(solid.half_extents) + solid.radius + radius_ + skin_ + bound / 2) continue;
       time = entry;
+      if (!at_entry) at_entry = relative(entry);
       for (int i = 0; i < kMostSteps && time <= first.time; ++i) {
-        const auto [position, velocity] = relative(time);
+        const auto [position, velocity] = i == 0 ? *at_entry : relative(time);
         const Gap gap = figure.pieces[piece].solid.GapTo(position);
         if (gap.distance <= radius_ + skin_) {
           if (time < first.time || first.piece < 0) first = {time, pass.figure, piece};
