@@ -70,16 +70,17 @@ bool IsResolved(const std::array<Sample, 5>& cell) {
   const double bend = std::max({off_chord(1, 1), off_chord(2, 1), off_chord(3, 1)});
   if (bend <= cell[2].noise) return true;
 
+  const double margin = 3 * bend;
   const auto [lowest, highest] = std::ranges::minmax(cell, {}, &Sample::value);
-  if (lowest.value > 3 * bend || highest.value < -3 * bend) return true;
+  if (lowest.value > margin || highest.value < -margin) return true;
 
   // A corner just inside an end can hide a pair of roots from samples that rise steadily.
   for (const Sample& end : {cell[0], cell[4]}) {
-    if (std::abs(end.value) <= 3 * bend) return false;
+    if (std::abs(end.value) <= margin) return false;
   }
   const double direction = cell[4].value > cell[0].value ? 1 : -1;
   for (size_t i = 0; i < 4; ++i) {
-    if (direction * (cell[i + 1].value - cell[i].value) <= 3 * bend) return false;
+    if (direction * (cell[i + 1].value - cell[i].value) <= margin) return false;
   }
   return true;
 }

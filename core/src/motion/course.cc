@@ -157,9 +157,12 @@ Course::Leg Course::Turned(const Leg& leg, double time) const {
           apply(velocity, 1, turn), apply(leg.acceleration, 1, turn)};
 }
 
+const Course::Leg* Course::LegAt(double time) const {
+  return std::ranges::upper_bound(legs_.begin() + 1, legs_.end(), time, {}, &Leg::start) - 1;
+}
+
 Course::Leg Course::At(double time) const {
-  const Leg& leg =
-      *(std::ranges::upper_bound(legs_.begin() + 1, legs_.end(), time, {}, &Leg::start) - 1);
+  const Leg& leg = *LegAt(time);
   if (turn_rate_ != 0) return Turned(leg, time);
   const double t = time - leg.start;
   return {time, leg.position + (leg.velocity + leg.acceleration * (t / 2)) * t,
@@ -170,9 +173,7 @@ double Course::TopSpeed(double from, double until, Vec3 velocity) const {
   // A turn keeps the speed, but may bring the heading round against the other's.
   const Vec3 relative_to = turn_rate_ == 0 ? velocity : Vec3{};
   double square = 0;
-  const auto* leg =
-      std::ranges::upper_bound(legs_.begin() + 1, legs_.end(), from, {}, &Leg::start) - 1;
-  for (; leg != legs_.end() && leg->start <= until; ++leg) {
+  for (const Leg* leg = LegAt(from); leg != legs_.end() && leg->start <= until; ++leg) {
     const double end = leg + 1 == legs_.end() ? until : std::min(until, leg[1].start);
     for (const double time : {std::max(from, leg->start), end}) {
       const Vec3 then = leg->velocity + leg->acceleration * (time - leg->start) - relative_to;

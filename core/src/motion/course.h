@@ -51,6 +51,7 @@ class Course {
   double turn_rate() const { return turn_rate_; }  // Radians per unit of time.
 
  private:
+  const Leg* LegAt(double time) const;
   Leg Turned(const Leg& leg, double time) const;
   void Follow(std::span<const TimedPosition> samples);
   void Steer(const Target& target, const Frame& frame);

@@ -224,7 +224,7 @@ TimeSpan SpanOf(const Problem& problem, SpeedBounds speeds) {
   if (!bounded) {
     // The fastest launch that is flown takes well over this long.
     const double soonest = shortest_way / (2 * (speeds.fastest + natural));
-    span.first = std::clamp(soonest, span.first, std::max(span.first, span.smooth_until / 8));
+    span.first = std::clamp(soonest, span.first, span.smooth_until / 8);
   }
   // With no drag to end it, lift takes a shot round in loops for ever. One is searched.
   if (model.air.lifts() && model.air.quadratic_drag == 0 && model.law.decay() == 0 &&

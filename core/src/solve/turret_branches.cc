@@ -158,11 +158,12 @@ class Division {
   Point PointAt(double launch_time, double flight_time) {
     const bool was_lost = family_.shooting().lost();
     const Member member = family_.Launched(launch_time, flight_time, kTolerance);
+    const double excess = excess_(member);
     // A launch that is lost this far from the condition hides no shot.
-    if (!was_lost && std::abs(excess_(member)) > member.size / 4) family_.ForgetFailures();
+    if (!was_lost && std::abs(excess) > member.size / 4) family_.ForgetFailures();
     Point point{launch_time,
                 flight_time,
-                excess_(member),
+                excess,
                 problem_.launcher.ReadyTime(member) - launch_time,
                 member.error,
                 member.length * Norm(problem_.launcher.Mount(launch_time).Ground(member.direction)),
