@@ -11,7 +11,9 @@ set(DEADEYE_SOURCES "${PROJECT_BINARY_DIR}/sources"
   CACHE PATH "A folder with the source of abseil/, highway/, mbedtls/ and rapidjson/")
 
 if(DEADEYE_C_LIBRARY AND NOT EXISTS "${DEADEYE_SOURCES}/abseil")
+  # The last one marks the folder as complete.
   execute_process(COMMAND "${PROJECT_SOURCE_DIR}/cmake/dependencies/fetch" "${DEADEYE_SOURCES}"
+    highway mbedtls rapidjson abseil
     RESULT_VARIABLE failed)
   if(failed)
     message(FATAL_ERROR "apt could not fetch the sources that the C library needs; it needs the "
