@@ -228,7 +228,9 @@ class ContactSearch {
   }
 
   Contact ContactAt(const Hit& hit) {
-    const bool may_be_at_seam = hit.may_be_at_seam || obstacles_.terrain(hit.obstacle) != nullptr;
+    const bool may_be_at_seam =
+        hit.may_be_at_seam || ((hit.gap.sharp || hit.gap.distance <= sweep_.radius * (1 - kTie)) &&
+                               obstacles_.terrain(hit.obstacle) != nullptr);
     const Gap gap = may_be_at_seam ? GapAtSeam(hit) : hit.gap;
     const State state = flight_.At(hit.knot.time);
     const Vec3 normal = obstacles_.axes().NormalToWorld(gap.normal);

@@ -301,6 +301,7 @@ Touches ObstacleSet::Near(Vec3 point, double reach, const Passage& passage, Budg
   Touches touches = NearLocal(axes_.ToLocal(point), reach, passage, budget);
   for (Touch& touch : touches) {
     touch.normal = axes_.NormalToWorld(touch.normal);
+    if (axes_.are_the_worlds) continue;
     touch.velocity = axes_.ToWorld(touch.velocity);
     if (auto& triangle = touch.triangle) {
       for (Vec3* v : {&triangle->origin, &triangle->along, &triangle->across, &triangle->normal}) {
@@ -309,6 +310,19 @@ Touches ObstacleSet::Near(Vec3 point, double reach, const Passage& passage, Budg
     }
   }
   return touches;
+}
+
+std::optional<Triangle> ObstacleSet::FaceOf(const Touch& touch, Vec3 point, double time) const {
+  if (touch.sharp) return std::nullopt;
+  const Terrain* field = terrain(touch.obstacle_index);
+  if (field == nullptr) return touch.triangle;
+  const Vec3 moved = touch.velocity * time;
+  Corners corners = field->TriangleAt(axes_.ToLocal(point - touch.normal * touch.distance - moved));
+  for (Vec3& corner : corners) corner = axes_.ToWorld(corner) + moved;
+  const Triangle face(corners);
+  // On a crease, it may be the one on the other side.
+  if (Norm(Cross(face.normal, touch.normal)) > kTie) return std::nullopt;
+  return face;
 }
 
 }  // namespace deadeye

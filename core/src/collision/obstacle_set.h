@@ -51,6 +51,9 @@ struct Sweep {
   double launch_time = 0;  // From now, which is when moving obstacles are where they were given.
   Ignored ignored;
   bool knows_side = false;  // Of every triangle that it starts near, however near: after a bounce.
+  // In local axes: a plane that faces up, and that the ball stays clear of. Terrain that stands
+  // still behind it is not searched.
+  const HalfSpace* ground = nullptr;
 };
 
 // The nearest point of a solid, or of one triangle of a height field or a mesh.
@@ -127,6 +130,9 @@ class ObstacleSet {
 
   // Every surface within `reach` of a point, nearest first.
   Touches Near(Vec3 point, double reach, const Passage& passage, Budget& budget) const;
+
+  // The triangle of a mesh or of terrain whose face `point` is over, at a touch that Near gave.
+  std::optional<Triangle> FaceOf(const Touch& touch, Vec3 point, double time) const;
 
   // The rest is in local axes, for sweeps.
   Touches NearLocal(Vec3 point, double reach, const Passage& passage, Budget& budget) const;

@@ -78,6 +78,13 @@ Bounds RoundedBox::bounds() const {
   return Bounds{origin, origin}.Grown(half + (half + Abs(origin)) * 0x1p-48);
 }
 
+bool Prism::IsBehind(const HalfSpace& plane) const {
+  const Vec3 normal = Mirror(plane.normal);
+  const double rise =
+      std::max({0.0, Dot({size, next_rise, 0}, normal), Dot({size, opposite_rise, size}, normal)});
+  return plane.GapTo(origin).distance + rise <= 0;
+}
+
 Gap Prism::GapTo(Vec3 point) const {
   const Vec3 local = Mirror(point - origin);
   const Vec3 normal = UnitOr(Upward(), {0, 1, 0});
@@ -90,11 +97,15 @@ Gap Prism::GapTo(Vec3 point) const {
   }
   const Vec3 next{size, next_rise, 0};
   const Vec3 opposite{size, opposite_rise, size};
-  Vec3 offset = OffsetFromWall(local, next);
-  for (const Vec3 other :
-       {OffsetFromWall(local, opposite), OffsetFromWall(local - next, opposite - next)}) {
+  // The nearest point is on a side that the point or its foot is beyond.
+  Vec3 offset{kInfinity, 0, 0};
+  const auto measure = [&](Vec3 start, Vec3 edge) {
+    const Vec3 other = OffsetFromWall(local - start, edge);
     if (Dot(other, other) < Dot(offset, offset)) offset = other;
-  }
+  };
+  if (!(std::min(foot.z, local.z) > 0)) measure({}, next);
+  if (foot.z > foot.x || local.z > local.x) measure({}, opposite);
+  if (std::max(foot.x, local.x) > size) measure(next, opposite - next);
   return {Norm(offset), UnitOr(Mirror(offset), normal), true};
 }
 

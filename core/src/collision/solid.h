@@ -55,6 +55,9 @@ struct Prism {
 
   // Out of its top, at any length.
   Vec3 Upward() const { return Mirror({-next_rise, size, next_rise - opposite_rise}); }
+  // Out of its side on the cell's diagonal, at any length.
+  Vec3 Diagonal() const { return Mirror({-1, 0, 1}); }
+  bool IsBehind(const HalfSpace& plane) const;  // Which must face up.
   // From inside, the gap is to its top: its sides are mostly buried in its neighbours.
   Gap GapTo(Vec3 point) const;
 

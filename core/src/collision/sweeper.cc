@@ -4,6 +4,7 @@
 #include <array>
 #include <bit>
 #include <cmath>
+#include <numbers>
 #include <type_traits>
 #include <utility>
 #include <variant>
@@ -18,20 +19,30 @@ namespace {
 // A stretch is halved once its sag is more than this share of the node or the cell that it is in.
 constexpr double kSagOfNode = 1.0 / 16;
 constexpr double kDoubtOfCell = 1.0 / 8;
+// A window is this many times as long as it would take to close a gap in a straight line.
+constexpr double kStridesInWindow = 1.5;
 // Keeps a box that is a point from falling between two others.
 constexpr double kLeastRounding = 0x1p-1000;
 
 double Largest(Vec3 v) { return std::max(std::max(v.x, v.y), v.z); }
 
-// Cuts `shares` to where start + s rate is at most 0.
-ABSL_ATTRIBUTE_ALWAYS_INLINE inline void KeepBelowZero(double start, double rate, Shares& shares) {
-  const bool starts_above = start + rate * shares.from > 0;
-  const bool ends_above = start + rate * shares.to > 0;
-  if (starts_above && ends_above) {
-    shares = {1, 0};
-  } else if (starts_above || ends_above) {
-    (starts_above ? shares.from : shares.to) = std::clamp(-start / rate, shares.from, shares.to);
-  }
+// Cuts `shares` to where the point of an envelope may be at most `limit` along `axis` from its
+// start. `length` is that of the axis. False if it never is.
+ABSL_ATTRIBUTE_ALWAYS_INLINE inline bool KeepWithin(const Envelope& envelope, Vec3 axis,
+                                                    double length, double limit, Shares& shares) {
+  const double bulge = -Dot(envelope.bulge, axis);
+  const double bow = bulge + std::abs(bulge) * envelope.doubt + envelope.blur * length;
+  const double rate = Dot(envelope.chord, axis) - bow;
+  const auto [from, to] = shares;
+  const double first = from * (rate + bow * from) - limit;
+  const double last = to * (rate + bow * to) - limit;
+  if (std::min(first, last) > std::max(bow, 0.0) * (to - from) * (to - from) / 4) return false;
+  if (first > 0) shares.from += FirstCrossing(-rate - 2 * bow * from, bow, first);
+  if (last > 0) shares.to -= FirstCrossing(rate + 2 * bow * to, bow, last);
+  if (first > 0 && last > 0) return !shares.empty();
+  // An end that is within the limit stays, whatever the rounding.
+  shares = {std::min(shares.from, to), std::max(shares.to, from)};
+  return true;
 }
 
 }  // namespace
@@ -62,14 +73,21 @@ ABSL_ATTRIBUTE_ALWAYS_INLINE inline Sweeper::Stretch Sweeper::Between(const Knot
   const auto bow = [&](Vec3 bulge) {
     return Max({envelope.Bow(bulge.x), envelope.Bow(bulge.y), envelope.Bow(bulge.z)}, {}) * 0.25;
   };
-  const Bounds bent{-bow(-envelope.bulge), bow(envelope.bulge)};
-  const Bounds girth = bent.Grown(rounding_ + Vec3{reach_, reach_, reach_});
+  const Vec3 size = rounding_ + Vec3{reach_, reach_, reach_};
+  Bounds bent{-bow(-envelope.bulge), bow(envelope.bulge)};
+  const Bounds girth = bent.Grown(size);
+  const double bulge = Norm(envelope.bulge);
+  // The box follows the upright part of the bulge by itself.
+  bent.high.y = (std::abs(envelope.bulge.y) * envelope.doubt + envelope.blur) / 4;
+  bent.low.y = -bent.high.y;
   return {from,
           to,
           envelope,
           girth,
-          MovingBox(girth.Moved(envelope.start), envelope.chord),
-          Largest(bent.size())};
+          MovingBox(bent.Grown(size).Moved(envelope.start), envelope.chord, envelope.bulge.y),
+          Largest(bent.size()),
+          bulge,
+          (bulge * envelope.doubt + envelope.blur) / 4};
 }
 
 std::optional<Sweeper::Hit> Sweeper::FirstHit(const Knot& from, const Knot& to, Footings footings) {
@@ -124,7 +142,7 @@ template <typename Search>
 bool Sweeper::Halve(const Stretch& stretch, const Search& search) {
   const double time = (stretch.from.time + stretch.to.time) / 2;
   if (time <= stretch.from.time || time >= stretch.to.time ||
-      stretch.sag <= 4 * Rounding({1, 1, 1})) {
+      stretch.envelope.Sag() <= 4 * Rounding({1, 1, 1})) {
     return false;
   }
   const Knot middle = KnotAt(time);
@@ -137,9 +155,10 @@ template <typename Leaf>
 void Sweeper::SearchTree(const BoxTree& tree, int index, const Stretch& stretch, const Leaf& leaf) {
   if (!budget_.Spend()) return;
   const BoxTree::Node& node = tree.node(index);
-  const auto [from, to] = stretch.box.Meet(node);
-  unsigned met = 0;  // A bit for each child.
-  for (int i = 0; i < BoxTree::kWidth; ++i) met |= static_cast<unsigned>(from[i] <= to[i]) << i;
+  const auto last = static_cast<float>(std::min(1.0, OpenShare(stretch) + 0x1p-20));
+  const MovingBox::Overlaps overlaps = stretch.box.Meet(node, last);
+  const auto& [from, to, children] = overlaps;
+  unsigned met = children;
   if (met != 0 && stretch.sag > kSagOfNode * node.size + radius_ &&
       Halve(stretch, [&](const Stretch& half) { SearchTree(tree, index, half, leaf); })) {
     return;
@@ -166,7 +185,7 @@ void Sweeper::SearchMovers(const ObstacleSet::Layer& layer, const Stretch& stret
   const std::span<const ObstacleIndex::Mover> movers = layer.index->movers();
   if (movers.empty() || !budget_.Spend(1 + std::ssize(movers) / 4)) return;
   const double duration = stretch.to.time - stretch.from.time;
-  const double share = hit_ && duration > 0 ? (hit_->knot.time - stretch.from.time) / duration : 1;
+  const double share = OpenShare(stretch);
   const double start_time = sweep_.launch_time + stretch.from.time;
   const double end_time = start_time + duration * share;
   const Vec3 end = stretch.envelope.start + stretch.envelope.chord * share;
@@ -227,27 +246,28 @@ void Sweeper::SearchTriangle(int obstacle, const Corners& corners, const Stretch
   const Vec3 c = corners[2] - corners[0];
   const double reach = reach_ + Rounding({1, 1, 1}, Abs(corners[0]) + Abs(b) + Abs(c));
   const auto cut = [&](Vec3 axis, double length) ABSL_ATTRIBUTE_ALWAYS_INLINE {
-    const double bulge = -Dot(envelope.bulge, axis);
-    const double bow = bulge + std::abs(bulge) * envelope.doubt + envelope.blur * length;
-    // A bow away from the triangle is least at an end.
-    const double hump =
-        bow > 0 ? shares.Hump()
-                : std::min(shares.from * (1 - shares.from), shares.to * (1 - shares.to));
     const double farthest = std::max(std::max(Dot(b, axis), Dot(c, axis)), 0.0);
-    KeepBelowZero(Dot(start, axis) - farthest - reach * length - bow * hump,
-                  Dot(envelope.chord, axis), shares);
-    return !shares.empty();
+    return KeepWithin(envelope, axis, length, farthest + reach * length - Dot(start, axis), shares);
   };
   const Vec3 normal = Cross(b, c);
   const double area = Norm(normal);
   // The side that the ball comes from rules out the most.
   const Vec3 facing = Dot(start, normal) < 0 ? -normal : normal;
   if (!cut(facing, area) || !IsOpen(stretch.TimeAt(shares.from)) || !cut(-facing, area)) return;
-  for (const Vec3 edge : {b, c - b, -c}) {
+  // What is left is mostly short, and so near enough to a straight line.
+  shares.to = std::min(shares.to, std::max(shares.from, OpenShare(stretch)));
+  const auto at = [&](double s) { return start + (envelope.chord + envelope.bulge * (1 - s)) * s; };
+  const Vec3 first = at(shares.from);
+  const Vec3 last = at(shares.to);
+  const double span = shares.to - shares.from;
+  const double margin = reach + stretch.doubt + stretch.bulge * span * span / 4;
+  const auto is_beyond = [&](Vec3 edge) ABSL_ATTRIBUTE_ALWAYS_INLINE {
     const Vec3 outward = Cross(edge, normal);
-    if (!cut(outward, Norm(outward))) return;
-  }
-  if (!IsOpen(stretch.TimeAt(shares.from)) || obstacles_.Skips(obstacle, sweep_.ignored, budget_)) {
+    const double farthest = std::max(std::max(Dot(b, outward), Dot(c, outward)), 0.0);
+    return std::min(Dot(first, outward), Dot(last, outward)) - farthest > margin * Norm(outward);
+  };
+  if (is_beyond(b) || is_beyond(c - b) || is_beyond(-c) ||
+      obstacles_.Skips(obstacle, sweep_.ignored, budget_)) {
     return;
   }
 
@@ -290,10 +310,24 @@ void Sweeper::SearchTerrain(int obstacle, const Terrain& terrain, const Stretch&
   }
   const Terrain::Arc arc{envelope.start, envelope.chord, envelope.bulge.y, doubt + rounding_};
   terrain.ForEachPrism(arc, reach, budget_, [&](const Prism& prism, Shares shares) {
-    Approach(obstacle, prism, allowed, stretch, shares);
-    const double duration = stretch.to.time - stretch.from.time;
-    return hit_ && duration > 0 ? (hit_->knot.time - stretch.from.time) / duration : 1;
+    if (MayTouch(prism, reach, envelope, shares))
+      Approach(obstacle, prism, allowed, stretch, shares);
+    return OpenShare(stretch);
   });
+}
+
+// Cuts `shares` to where the ball is near the prism's top, on its side of the cell.
+bool Sweeper::MayTouch(const Prism& prism, double reach, const Envelope& envelope,
+                       Shares& shares) const {
+  if (sweep_.ground != nullptr && IsZero(drift_) && prism.IsBehind(*sweep_.ground)) return false;
+  const Vec3 size{prism.size, std::abs(prism.next_rise) + std::abs(prism.opposite_rise),
+                  prism.size};
+  const double margin = reach + Rounding({1, 1, 1}, Abs(prism.origin) + size);
+  const auto cut = [&](Vec3 axis, double length) ABSL_ATTRIBUTE_ALWAYS_INLINE {
+    const double limit = Dot(prism.origin - envelope.start, axis) + margin * length;
+    return KeepWithin(envelope, axis, length, limit, shares);
+  };
+  return cut(prism.Diagonal(), std::numbers::sqrt2) && cut(prism.Upward(), Norm(prism.Upward()));
 }
 
 // Strides to where the ball could first reach the plane through the solid's nearest point. Like
@@ -303,10 +337,8 @@ template <typename Solid>
 bool Sweeper::Approach(int obstacle, const Solid& solid, std::optional<double> allowed,
                        const Stretch& stretch, Shares shares) {
   Knot from = shares.from > 0 ? KnotAt(stretch.TimeAt(shares.from)) : stretch.from;
-  // Only a bound that is not exact gains from a closer end.
-  const Knot end =
-      shares.to < 1 && !stretch.envelope.exact() ? KnotAt(stretch.TimeAt(shares.to)) : stretch.to;
-  Knot to = end;
+  const double end = shares.to < 1 ? stretch.TimeAt(shares.to) : stretch.to.time;
+  double window = kInfinity;
   while ((!hit_ || from.time < hit_->knot.time) && budget_.Spend(StepsOf(solid))) {
     const Gap gap = solid.GapTo(from.position);
     const double rounding = Rounding(gap.normal, solid.origin) + kLeastRounding;
@@ -318,23 +350,32 @@ bool Sweeper::Approach(int obstacle, const Solid& solid, std::optional<double> a
       hit_ = {obstacle, from, gap};
       return true;
     }
-    const Envelope envelope = flight_.Between(from, to);
-    const double share = envelope.ShareToMove(-gap.normal, room - rounding / 2);
-    const double span = to.time - from.time;
-    // Bounds tighten as the window shortens, so it follows the length of the strides.
-    double window = 4 * span;
-    if (share <= 1) {
-      if (!envelope.exact() && (!IsZero(envelope.bulge) || envelope.blur > 0))
-        window = span * std::max(2 * share, 0.125);
-      from = KnotAt(std::max(from.time + share * span, std::nextafter(from.time, kInfinity)));
-    } else if (to.time < end.time) {
-      from = to;
-    } else {
-      break;
+    const double stride = room - rounding / 2;
+    const double closing = flight_.model().simulated() ? 0 : Dot(drift_ - from.slope, gap.normal);
+    double time = from.time + stride / closing;
+    if (!(closing > 0 && time < flight_.StraightUntil(from))) {
+      // A bound that is not exact tightens as its window shortens, so that follows the strides.
+      Knot to = stretch.to;
+      if (!stretch.envelope.exact()) {
+        if (closing > 0) window = std::min(window, kStridesInWindow * room / closing);
+        const double next = std::min(end, from.time + std::max(window, from.time * 0x1p-50));
+        if (next < to.time) to = KnotAt(next);
+      }
+      const Envelope envelope = flight_.Between(from, to);
+      const double share = envelope.ShareToMove(-gap.normal, stride);
+      const double span = to.time - from.time;
+      const bool bends = !IsZero(envelope.bulge) || envelope.blur > 0;
+      window = span * (share <= 1 && bends ? std::max(2 * share, 0.125) : 4);
+      if (!(share <= 1)) {
+        if (to.time >= end) break;
+        from = to;
+        continue;
+      }
+      time = from.time + share * span;
     }
-    if (from.time > end.time) break;
-    const double next = from.time + std::max(window, from.time * 0x1p-50);
-    to = next < end.time ? KnotAt(next) : end;
+    if (time == from.time) time = std::nextafter(time, kInfinity);
+    if (time > end) break;
+    from = KnotAt(time);
   }
   return false;
 }

@@ -13,9 +13,9 @@
 namespace deadeye {
 
 // Finds when a ball that follows a flight first touches an obstacle, in local axes. A stretch of
-// flight goes down a tree as a box along its chord, and is halved where it bends too much for that.
-// Then it is advanced up to each convex piece. What moves is met in its own frame, where it is
-// still.
+// flight goes down a tree as a box along an upright parabola, and is halved where it is too far
+// from one. Then it is advanced up to each convex piece. What moves is met in its own frame, where
+// it is still.
 class Sweeper {
  public:
   struct Hit {
@@ -58,13 +58,20 @@ class Sweeper {
     Envelope envelope;
     Bounds girth;  // Holds the ball, from the point that moves evenly along the chord.
     MovingBox box;
-    double sag;
+    double sag;    // What the box does not follow of the flight's bend.
+    double bulge;  // Its length.
+    double doubt;  // The farthest that the flight is from the envelope's own parabola.
 
     double TimeAt(double share) const { return from.time + share * (to.time - from.time); }
   };
 
   Stretch Between(const Knot& from, const Knot& to) const;
   bool IsOpen(double time) const { return !hit_ || time <= hit_->knot.time; }
+  // The share of a stretch that comes before the first hit so far.
+  double OpenShare(const Stretch& stretch) const {
+    const double duration = stretch.to.time - stretch.from.time;
+    return hit_ && duration > 0 ? (hit_->knot.time - stretch.from.time) / duration : 1;
+  }
   template <typename Search>
   bool Halve(const Stretch& stretch, const Search& search);
   template <typename Leaf>
@@ -75,6 +82,7 @@ class Sweeper {
   void SearchMesh(const TriangleMesh& mesh, int first, const Stretch& stretch);
   void SearchTriangle(int obstacle, const Corners& corners, const Stretch& stretch, Shares shares);
   void SearchTerrain(int obstacle, const Terrain& terrain, const Stretch& stretch);
+  bool MayTouch(const Prism& prism, double reach, const Envelope& envelope, Shares& shares) const;
   template <typename Solid>
   bool Approach(int obstacle, const Solid& solid, std::optional<double> allowed,
                 const Stretch& stretch, Shares shares = {});

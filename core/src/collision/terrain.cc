@@ -247,14 +247,16 @@ bool Terrain::MayReach(const Bounds& box, double reach) const {
          box.low.y - reach;
 }
 
-double Terrain::TimeToCrease(Vec3 point, Vec3 velocity, double overhang) const {
-  double time = kNever;
-  for (const Vec3 across : {Vec3{1, 0, 0}, Vec3{0, 0, 1}, Vec3{1, 0, -1}}) {
-    const double speed = Dot(velocity, across);
-    const double cells = Dot(point - origin_, across) * std::copysign(cells_per_unit_, speed);
-    time = std::min(time, ((std::ceil(cells) - cells) * cell_size_ + overhang) / std::abs(speed));
-  }
-  return time;
+std::array<Vec3, 3> Terrain::TriangleAt(Vec3 point) const {
+  const Cells cell = CellsUnder({point, point}, 0);
+  const double* samples = At(0, cell.first_column, cell.first_row);
+  const auto corner = [&](int column, int row) {
+    return origin_ + Vec3{(cell.first_column + column) * cell_size_,
+                          samples[row * layers_[0].columns + column],
+                          (cell.first_row + row) * cell_size_};
+  };
+  const Vec3 first = corner(0, 0);
+  return {first, point.z - first.z > point.x - first.x ? corner(0, 1) : corner(1, 0), corner(1, 1)};
 }
 
 void Terrain::ForEachPrism(const Bounds& box, double reach, Budget& budget,

@@ -57,8 +57,8 @@ class Terrain final : public SharedPart {
   // False only if no part is within `reach` of the box. It takes constant time.
   bool MayReach(const Bounds& box, double reach) const;
 
-  // When a point that moves evenly comes to be `overhang` past an edge of the triangle under it.
-  double TimeToCrease(Vec3 point, Vec3 velocity, double overhang) const;
+  // The corners of the triangle that is over or under a point, or of one at the nearest border.
+  std::array<Vec3, 3> TriangleAt(Vec3 point) const;
 
   // Visits at least each prism that is within `reach` of the box.
   void ForEachPrism(const Bounds& box, double reach, Budget& budget,

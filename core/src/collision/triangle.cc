@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/src/math/constants.h"
-
 namespace deadeye {
 namespace {
 
@@ -84,17 +82,13 @@ double Triangle::HeightOver(const HalfSpace& plane) const {
          std::max({0.0, rise * length, rise * apex + Dot(across, plane.normal) * width});
 }
 
-double Triangle::TimeToLeave(Vec3 point, Vec3 velocity, double overhang) const {
-  double time = kNever;
+double Triangle::ShareToLeave(const Envelope& path, double overhang) const {
   const auto leave = [&](Vec3 corner, Vec3 outward) {
-    const double speed = Dot(velocity, outward);
-    const double room = std::max(0.0, Dot(corner - point, outward)) + overhang * Norm(outward);
-    if (speed > 0) time = std::min(time, room / speed);
+    const double room = std::max(0.0, Dot(corner - path.start, outward));
+    return path.ShareToMove(outward, room + overhang * Norm(outward));
   };
-  leave(origin, -across);
-  leave(origin, across * apex - along * width);
-  leave(origin + along * length, across * (length - apex) + along * width);
-  return time;
+  return std::min({leave(origin, -across), leave(origin, across * apex - along * width),
+                   leave(origin + along * length, across * (length - apex) + along * width)});
 }
 
 }  // namespace deadeye

@@ -20,8 +20,9 @@ struct Triangle {
   // The most that a corner stands out in front of a plane.
   double HeightOver(const HalfSpace& plane) const;
 
-  // When a point that moves evenly comes to be `overhang` beyond an edge, seen along the normal.
-  double TimeToLeave(Vec3 point, Vec3 velocity, double overhang) const;
+  // The share of a path at which it comes to be `overhang` beyond an edge, seen along the normal.
+  // Above 1 if it does not.
+  double ShareToLeave(const Envelope& path, double overhang) const;
 
   Vec3 origin;
   Vec3 along;   // Its longest edge.

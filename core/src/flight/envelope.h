@@ -15,6 +15,14 @@ struct Knot {
   double bend = 0;  // The total change since launch of the rest.
 };
 
+// The least s > 0 at which s (rate - bow s) comes to `distance` > 0. Never, if it does not.
+inline double FirstCrossing(double rate, double bow, double distance) {
+  const double discriminant = rate * rate - 4 * bow * distance;
+  if (discriminant < 0) return kNever;
+  if (rate > 0) return 2 * distance / (rate + std::sqrt(discriminant));
+  return bow < 0 ? (rate - std::sqrt(discriminant)) / (2 * bow) : kNever;
+}
+
 // Bounds a stretch of flight. At the share s of its time, the position is
 //   start + s chord + s (1 - s) (bulge (1 + k doubt) + e),  for some |k| <= 1 and |e| <= blur.
 struct Envelope {
@@ -38,11 +46,7 @@ struct Envelope {
   // Above 1 if it does not.
   double ShareToMove(Vec3 direction, double distance) const {
     const double bow = Bow(Dot(bulge, direction));
-    const double rate = Dot(chord, direction) + bow;
-    const double discriminant = rate * rate - 4 * bow * distance;
-    if (discriminant < 0) return kNever;
-    if (rate > 0) return 2 * distance / (rate + std::sqrt(discriminant));
-    return bow < 0 ? (rate - std::sqrt(discriminant)) / (2 * bow) : kNever;
+    return FirstCrossing(Dot(chord, direction) + bow, bow, distance);
   }
 };
 

@@ -108,9 +108,7 @@ bool Flight::HasSettled() const {
 State Flight::At(double time) {
   if (!bundle_) {
     const FlightLaw::Terms terms = model_->law.At(time);
-    const Vec3 steady = model_->steady();
-    return {launch_.position + (launch_.velocity * terms.reach + steady * terms.drop),
-            launch_.velocity * terms.keep + steady * terms.gain};
+    return {PositionOf(terms), launch_.velocity * terms.keep + model_->steady() * terms.gain};
   }
   const size_t index = StepAt(time);
   const FlightNode& from = nodes_[index];
@@ -128,10 +126,7 @@ State Flight::At(double time) {
 
 Vec3 Flight::SlopeAt(double time, const State& state) {
   if (!model_->law.ticks()) return state.velocity;
-  if (!bundle_) {
-    const FlightLaw::Terms terms = model_->law.At(time);
-    return launch_.velocity * terms.reach_rate + model_->steady() * terms.drop_rate;
-  }
+  if (!bundle_) return SlopeOf(model_->law.At(time));
   const size_t index = StepAt(time);
   const FlightNode& from = nodes_[index];
   const FlightNode& to = nodes_[index + 1];
@@ -147,22 +142,11 @@ double Flight::Bend(double time) {
   return std::lerp(from.bend, to.bend, (time - from.time) / (to.time - from.time));
 }
 
-Knot Flight::KnotAt(double time) {
-  if (bundle_) return {time, At(time).position, {}, Bend(time)};
+// In closed form the slope changes along one straight line, but for an odd first tick.
+void Flight::AllowForFirstTick(Knot& knot) const {
   const FlightLaw& law = model_->law;
-  const Vec3 steady = model_->steady();
-  const auto slope = [&](const FlightLaw::Terms& terms) {
-    return launch_.velocity * terms.reach_rate + steady * terms.drop_rate;
-  };
-  const FlightLaw::Terms terms = law.At(time);
-  Knot knot{time, launch_.position + (launch_.velocity * terms.reach + steady * terms.drop),
-            slope(terms)};
-  // In closed form the slope changes along one straight line, but for an odd first tick.
-  if (odd_first_tick_ && time < law.time_step()) {
-    knot.slope = slope(law.At(1.5 * law.time_step()));
-    knot.bend = -Distance(knot.slope, slope(law.At(0)));
-  }
-  return knot;
+  knot.slope = SlopeOf(law.At(1.5 * law.time_step()));
+  knot.bend = -Distance(knot.slope, SlopeOf(law.At(0)));
 }
 
 double Flight::NextTurn(Vec3 up, double from, double until) {

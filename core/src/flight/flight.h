@@ -5,6 +5,7 @@
 #include <optional>
 #include <vector>
 
+#include "absl/base/attributes.h"
 #include "core/src/flight/envelope.h"
 #include "core/src/flight/flight_model.h"
 #include "core/src/flight/integrator.h"
@@ -38,6 +39,13 @@ class Flight {
   Knot KnotAt(double time);
   Envelope Between(const Knot& from, const Knot& to) const;
 
+  // A time until which it keeps to a knot's slope: the end of the tick, in closed form.
+  double StraightUntil(const Knot& knot) const {
+    const double tick = model_->law.time_step();
+    if (tick == 0 || bundle_ || odd_first_tick_) return knot.time;
+    return (std::floor(knot.time / tick) + 1) * tick;
+  }
+
   // Whether a simulated flight can never, after `time`, get as high as `height` along `up`. False
   // where that is not known.
   bool StaysBelow(double time, Vec3 up, double height);
@@ -56,6 +64,15 @@ class Flight {
   const State& launch() const { return launch_; }
 
  private:
+  // In closed form.
+  Vec3 PositionOf(const FlightLaw::Terms& terms) const {
+    return launch_.position + (launch_.velocity * terms.reach + model_->steady() * terms.drop);
+  }
+  Vec3 SlopeOf(const FlightLaw::Terms& terms) const {
+    return launch_.velocity * terms.reach_rate + model_->steady() * terms.drop_rate;
+  }
+  void AllowForFirstTick(Knot& knot) const;
+
   // The index of the node that starts the step holding `time`, simulating that far first.
   size_t StepAt(double time);
   // Adds a few nodes toward `time`.
@@ -77,6 +94,14 @@ class Flight {
   Vec3 last_slope_;
   std::optional<Bundle> bundle_;  // Set if the flight is simulated.
 };
+
+ABSL_ATTRIBUTE_ALWAYS_INLINE inline Knot Flight::KnotAt(double time) {
+  if (bundle_) return {time, At(time).position, {}, Bend(time)};
+  const FlightLaw::Terms terms = model_->law.At(time);
+  Knot knot{time, PositionOf(terms), SlopeOf(terms)};
+  if (odd_first_tick_ && time < model_->law.time_step()) AllowForFirstTick(knot);
+  return knot;
+}
 
 // Over a time T, a change of slope b moves the curve off its chord by s (1 - s) b T / 2 if it is
 // spread evenly, and by between none and twice that however it is spread. Under linear drag k, it

@@ -30,6 +30,8 @@ double LogRatio(double x) { return x == 0 ? 1 : std::log1p(x) / x; }
 FlightLaw::FlightLaw(double time_step, const StepRule& rule, const StepRule& first_rule)
     : decay_(-std::log(rule.velocity_from_velocity) + 0.0),
       time_step_(time_step),
+      tick_rate_(1 / time_step),
+      has_plain_ticks_(decay_ == 0 && first_rule == rule),
       rule_(rule),
       first_rule_(first_rule),
       one_tick_remainder_(decay_ < kSeriesLimit ? ExpRemainder(decay_) : 0) {}
@@ -57,8 +59,7 @@ StepRule FlightLaw::Repeated(double count) const {
   return {kept, b * sum, c * sum, d * count + c * b * sum_of_sums};
 }
 
-FlightLaw::Terms FlightLaw::At(double time) const {
-  if (vacuum()) return {time, time * time / 2, 1, time, 1, time};
+FlightLaw::Terms FlightLaw::GeneralAt(double time) const {
   if (!ticks()) {
     const double x = decay_ * time;
     if (std::abs(x) < kSeriesLimit) {
@@ -74,13 +75,6 @@ FlightLaw::Terms FlightLaw::At(double time) const {
 
   const double tick = std::floor(time / time_step_);
   const double share = time / time_step_ - tick;
-  if (decay_ == 0 && first_rule_ == rule_) {
-    const auto [a, b, c, d] = rule_;
-    const double drop_step = c * b * tick + d;
-    const double drop = tick * (d + c * b * (tick - 1) / 2) + share * drop_step;
-    return {c * (tick + share),     drop, c / time_step_,
-            drop_step / time_step_, 1,    b * (tick + share)};
-  }
   const StepRule before = tick > 0 ? first_rule_.Then(Repeated(tick - 1)) : Repeated(tick);
   const auto [a, b, c, d] = tick == 0 ? first_rule_ : rule_;
   const auto [keep, gain, reach, drop] = before;

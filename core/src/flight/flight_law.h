@@ -1,8 +1,10 @@
 #pragma once
 
 #include <array>
+#include <cmath>
 #include <cstddef>
 
+#include "absl/base/attributes.h"
 #include "deadeye/core/flight/engine.h"
 
 namespace deadeye {
@@ -35,7 +37,16 @@ class FlightLaw {
   FlightLaw(double time_step, const StepRule& rule, const StepRule& first_rule);
 
   // Before launch, the flight is run backward; the terms may then overflow.
-  Terms At(double time) const;
+  ABSL_ATTRIBUTE_ALWAYS_INLINE Terms At(double time) const {
+    if (vacuum()) return {time, time * time / 2, 1, time, 1, time};
+    if (!has_plain_ticks_) return GeneralAt(time);
+    const auto [a, b, c, d] = rule_;
+    const double ticks = time / time_step_;
+    const double tick = std::floor(ticks);
+    const double drop_step = c * b * tick + d;
+    const double drop = tick * (d + c * b * (tick - 1) / 2) + (ticks - tick) * drop_step;
+    return {c * ticks, drop, c * tick_rate_, drop_step * tick_rate_, 1, b * ticks};
+  }
 
   // When a body that climbs at `speed` against an acceleration of `gravity` stops climbing: 0 if
   // it does not climb, and infinity if it never stops.
@@ -50,11 +61,14 @@ class FlightLaw {
   double decay() const { return decay_; }
 
  private:
+  Terms GeneralAt(double time) const;
   // The rule of `count` ordinary ticks in a row.
   StepRule Repeated(double count) const;
 
   double decay_ = 0;
   double time_step_ = 0;
+  double tick_rate_ = 0;
+  bool has_plain_ticks_ = false;  // All alike, and with no damping.
   StepRule rule_;
   StepRule first_rule_;
   double one_tick_remainder_ = 0.5;  // ExpRemainder(decay_).

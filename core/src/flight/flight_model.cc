@@ -16,14 +16,15 @@ double ChangeTime(const FlightLaw& law, double end) {
 
 }  // namespace
 
-double FlightModel::Density(double height) const {
-  if (layers.empty()) return 1;
+FlightModel::Stratum FlightModel::StratumAt(double height) const {
+  if (layers.empty()) return {};
   const auto above = std::ranges::upper_bound(layers, height, {}, &AirLayer::height);
-  if (above == layers.begin()) return above->density;
+  if (above == layers.begin()) return {.top = above->height, .density = above->density};
   const AirLayer& below = *(above - 1);
-  if (above == layers.end()) return below.density;
-  const double share = (height - below.height) / (above->height - below.height);
-  return below.density + share * (above->density - below.density);
+  if (above == layers.end()) return {.bottom = below.height, .density = below.density};
+  constexpr double kThinnest = 1e-200;  // Keeps the slope finite.
+  return {below.height, above->height, below.density,
+          (above->density - below.density) / std::max(above->height - below.height, kThinnest)};
 }
 
 Phase FlightModel::PhaseAt(double time) const {

@@ -49,7 +49,21 @@ struct FlightModel {
   }
   bool simulated() const { return air.acts() || !uniform(); }
 
-  double Density(double height) const;
+  // The heights over which the air's density changes evenly.
+  struct Stratum {
+    static constexpr double kFarBelow = 1e300;  // Finite, so that no slope times a height is NaN.
+
+    double bottom = -kFarBelow;
+    double top = kInfinity;
+    double density = 1;  // At the bottom.
+    double slope = 0;
+  };
+  Stratum StratumAt(double height) const;
+  double Density(double height) const {
+    const Stratum stratum = StratumAt(height);
+    return stratum.density + stratum.slope * (height - stratum.bottom);
+  }
+
   // The phase at `time`, with the time from the flight's start until which it holds as its
   // duration. After the last phase, it is an empty one.
   Phase PhaseAt(double time) const;

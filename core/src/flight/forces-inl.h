@@ -7,6 +7,7 @@
 #define DEADEYE_FORCES_INL_H
 #endif
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 
@@ -48,6 +49,7 @@ class Forces {
         wind_(Bodies::All(model.air.wind)),
         lift_(Bodies::All(model.air.spin * model.air.magnus)),
         drag_(Four::All(model.air.quadratic_drag)),
+        strata_{Four::All(0), Four::All(0), Four::All(1), Four::All(0)},
         lifts_(model.air.lifts()),
         layered_(!model.layers.empty()) {
     EnterPhase(bundle.time);
@@ -91,9 +93,22 @@ class Forces {
 
  private:
   HWY_INLINE Four Density(const Bodies& position) const {
-    std::array<double, 4> values = Stored(Height(position));
-    for (double& value : values) value = model_.Density(bundle_.origin_height + value);
-    return Four::Load(values.data());
+    const Four height = Height(position) + bundle_.origin_height;
+    if (HWY_UNLIKELY(Any((height < strata_.bottom) | (strata_.top <= height)))) FindStrata(height);
+    return strata_.density + strata_.slope * (height - strata_.bottom);
+  }
+
+  HWY_NOINLINE void FindStrata(const Four& height) const {
+    using Stratum = FlightModel::Stratum;
+    std::array<Stratum, 4> each;
+    std::ranges::transform(Stored(height), each.begin(),
+                           [&](double one) { return model_.StratumAt(one); });
+    const auto lanes = [&](double Stratum::* part) {
+      const std::array values{each[0].*part, each[1].*part, each[2].*part, each[3].*part};
+      return Four::Load(values.data());
+    };
+    strata_ = {lanes(&Stratum::bottom), lanes(&Stratum::top), lanes(&Stratum::density),
+               lanes(&Stratum::slope)};
   }
 
   // From rest, thrust is along the aim and a brake holds against the other forces. Within a tick,
@@ -120,6 +135,14 @@ class Forces {
   Bodies lift_;
   Bodies steady_;
   Four drag_;
+  // Those that the bodies were last in. No height is in the first.
+  struct Strata {
+    Four bottom;
+    Four top;
+    Four density;
+    Four slope;
+  };
+  mutable Strata strata_;
   bool lifts_;
   bool layered_;
   double steered_thrust_ = 0;

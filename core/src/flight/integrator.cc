@@ -127,7 +127,10 @@ class Stepper {
       // The move takes d / b of any change to the velocity. That is more than a tick's worth where
       // damping follows the move, and the limit then applies before the damping.
       const double move_per_change = b > 0 ? d / b : tick_;
-      const Four speed = Length(velocity) * std::max(1.0, move_per_change / tick_);
+      const double excess = std::max(1.0, move_per_change / tick_);
+      // A branch spares the next tick the wait for a root and a quotient.
+      if (!Any(Dot(velocity, velocity) * (excess * excess) > top_speed_ * top_speed_)) return;
+      const Four speed = Length(velocity) * excess;
       const Bodies cut = velocity * OrZero(speed > top_speed_, 1 - top_speed_ / speed);
       velocity = velocity - cut;
       position = position - cut * move_per_change;

@@ -3,12 +3,14 @@
 
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <cmath>
 #include <utility>
 #include <vector>
 
 #include "deadeye/core/tactics/trajectory.h"
 #include "tests/core/geometry/shapes.h"
+#include "tests/core/support/trials.h"
 
 namespace deadeye {
 namespace {
@@ -207,6 +209,54 @@ TEST(Bounce, AlwaysEnds) {
   RestOf(Throw({kFloor}, BallOf({0.95}), {{0, 5, 0}, {}}, {}, {.engine = Engine::kExplicitEuler}));
 }
 
+// The same triangles as terrain and as a mesh, on which every hop is flown.
+template <typename Height>
+std::pair<Scene, Scene> TerrainAndMesh(const Height& height) {
+  constexpr int kSide = 161;
+  HeightField field{{-80, 0, -80}, 1, kSide, {}};
+  Mesh mesh;
+  for (int row = 0; row < kSide; ++row) {
+    for (int column = 0; column < kSide; ++column) {
+      const double x = column - 80;
+      const double z = row - 80;
+      field.heights.push_back(height(x, z));
+      mesh.vertices.insert(mesh.vertices.end(), {x, height(x, z), z});
+      if (row == 0 || column == 0) continue;
+      const int last = row * kSide + column;
+      const int first = last - kSide - 1;
+      mesh.indices.insert(mesh.indices.end(), {first, first + 1, last, first, last - 1, last});
+    }
+  }
+  return {Scene::Create({.obstacles = {{"hills", field}}}).value(),
+          Scene::Create({.obstacles = {{"hills", mesh}}}).value()};
+}
+
+// How far apart the same balls come to rest on the two, in order.
+std::vector<double> RestsApart(const std::pair<Scene, Scene>& scenes) {
+  Dice dice(1);
+  std::vector<double> distances;
+  for (int i = 0; i < 41; ++i) {
+    const TrajectoryQuery query{BallOf({0.4, 0.5, 0.2}), Vec3{0, 4, 0} + dice.InBox(10, 0),
+                                dice.InBox(10, 3)};
+    distances.push_back(Distance(RestOf(ComputeTrajectory(scenes.first, query).value()).position,
+                                 RestOf(ComputeTrajectory(scenes.second, query).value()).position));
+  }
+  std::ranges::sort(distances);
+  return distances;
+}
+
+TEST(Bounce, AnEvenSlopeOfTerrainLosesNoPrecision) {
+  const auto slope = TerrainAndMesh([](double x, double z) { return x / 16 - z / 32; });
+  EXPECT_LT(RestsApart(slope).back(), 2e-3);
+}
+
+// With rolling resistance in the hops that it does not fly, a ball stops over half a metre short.
+TEST(Bounce, OnHillsTheHopsThatAreSkippedStillCount) {
+  const auto hills = TerrainAndMesh(
+      [](double x, double z) { return 2 * std::sin(0.11 * z) * std::cos(0.07 * x); });
+  EXPECT_LT(RestsApart(hills)[20], 0.1);
+}
+
 std::vector<Obstacle> Yard(Dice& dice) {
   std::vector<Obstacle> yard{{"floor", Plane{{0, -4, 0}, {0, 1, 0}}}};
   for (const Vec3 inward : {Vec3{1, 0, 0}, Vec3{-1, 0, 0}, Vec3{0, 0, 1}, Vec3{0, 0, -1}}) {
@@ -220,7 +270,7 @@ std::vector<Obstacle> Yard(Dice& dice) {
 }
 
 TEST(Bounce, NeverGainsEnergyOrEntersASolid) {
-  for (int seed = 0; seed < 150; ++seed) {
+  for (int seed = 0; seed < Trials(150); ++seed) {
     SCOPED_TRACE(seed);
     Dice dice(seed);
     const std::vector<Obstacle> yard = Yard(dice);

@@ -7,6 +7,7 @@
 #include "core/src/collision/bounce/impulse.h"
 #include "core/src/collision/bounce/roller.h"
 #include "core/src/collision/bounce/script.h"
+#include "core/src/collision/bounce/surroundings.h"
 #include "core/src/collision/bounce/ticks.h"
 #include "core/src/collision/line.h"
 #include "core/src/math/search.h"
@@ -20,10 +21,16 @@ constexpr double kSolidBall = 0.4;  // I / (m r^2).
 // share of how far the launch would carry in OwnTime.
 constexpr double kSlackOfRadius = 1e-6;
 constexpr double kSlackOfFlight = 1e-8;
+// On uneven terrain, a rigid ball's hops and its errors along the ground may be larger: a share of
+// the facets' own error, up to so many slacks.
+constexpr double kCoarsenessOfFacets = 4e-3;
+constexpr double kMostSlacks = 1e4;
 // A rolling ball is at least this many slacks in radius, so that it can tell a wall from a seam.
 constexpr double kLeastRadius = 16;
 // Of how far the launch would carry: farther from a triangle, a sweep has no doubt of its side.
 constexpr double kDoubtOfFlight = 1e-4;
+// A fast ball's tick is cheaper to sweep than to look round.
+constexpr double kMostRadiiAhead = 4;
 // Of the launch's speeds: drag alone never quite stops a ball.
 constexpr double kRestSpeed = 1e-7;
 // A wedge may throw a ball to and fro at one instant. After this many, it stops bouncing.
@@ -78,9 +85,7 @@ class Follower {
   }
 
   Ending Run() {
-    if (bounce_) StepOntoThinFloor();
-    starts_over_floor_ = bounce_ && IsPointOverThinFloor();
-    if (bounce_ && StartsOnGround()) Meet(0);
+    if (bounce_) Start();
     for (;;) {
       if (!budget_.Spend() || (watch_.has_seen_enough && watch_.has_seen_enough())) {
         return End(EndReason::kNotConverged);
@@ -118,41 +123,52 @@ class Follower {
 
   double RollingRadius() const { return std::max(radius_, kLeastRadius * slack_); }
 
-  // A ball that leaves a surface more slowly than this hops no higher than the slack.
-  double HopSpeed() const {
-    return std::sqrt(2 * slack_ * Norm(roller_.FreeAcceleration(ball_))) +
+  double Coarseness() const {
+    return std::clamp(kCoarsenessOfFacets * facets_.error(), slack_, kMostSlacks * slack_);
+  }
+
+  // A ball that leaves a surface more slowly than this hops no higher than `height`.
+  double HopSpeed(double height) const {
+    return std::sqrt(2 * height * Norm(roller_.FreeAcceleration(ball_))) +
            1e-9 * Norm(ball_.velocity);
   }
 
   Passage Now() const { return watch_.passage.After(time_); }
 
+  void Start() {
+    const double skin = kSkinOfPosition * Norm(ball_.position);
+    const double doubt = kDoubtOfFlight * CarryOf({ball_.position, ball_.velocity}) + skin;
+    const auto look = [&] {
+      return obstacles_.Near(ball_.position, std::max(radius_ + skin, doubt) + slack_, Now(),
+                             budget_);
+    };
+    Touches touches = look();
+    if (touches.empty()) return;
+    if (StepOntoThinFloor(touches, skin + slack_)) touches = look();
+    if (touches.empty()) return;
+    const Touch& nearest = touches[0];
+    // A sweep that doubted a point's side would let it sink through before it met the floor.
+    starts_over_floor_ = std::max(radius_, nearest.distance) <= doubt && nearest.triangle &&
+                         Dot(nearest.normal, up_) > 0;
+    const bool is_on_ground = nearest.distance >= -slack_ && nearest.distance <= radius_ + slack_ &&
+                              std::abs(SpeedFrom(nearest, ball_.velocity)) <= HopSpeed(slack_) &&
+                              Dot(roller_.FreeAcceleration(ball_), nearest.normal) < 0;
+    if (is_on_ground) Meet(0);
+  }
+
   // A centre that starts on a triangle has no side yet, and every bounce would have to guess it.
-  void StepOntoThinFloor() {
-    const double skin = kSkinOfPosition * Norm(ball_.position) + slack_;
-    for (const Touch& touch : obstacles_.Near(ball_.position, skin, Now(), budget_)) {
-      if (!touch.triangle || touch.triangle->width == 0) continue;
+  // True if it has moved.
+  bool StepOntoThinFloor(const Touches& touches, double skin) {
+    const Vec3 start = ball_.position;
+    for (const Touch& touch : touches) {
+      if (touch.distance > skin || !touch.triangle || touch.triangle->width == 0) continue;
       const double level = Dot(touch.triangle->normal, up_);
       if (std::abs(level) < kSteepestFloor) continue;
       const Vec3 normal = touch.triangle->normal * (level > 0 ? 1 : -1);
       const double height = Dot(ball_.position - touch.triangle->origin, normal);
       ball_.position += normal * std::max(0.0, 1e-4 * slack_ + 64 * touch.rounding - height);
     }
-  }
-
-  // A sweep that doubted its side would let it sink through before it met the floor.
-  bool IsPointOverThinFloor() const {
-    const double reach = kDoubtOfFlight * CarryOf({ball_.position, ball_.velocity}) +
-                         kSkinOfPosition * Norm(ball_.position);
-    if (radius_ > reach) return false;
-    const Touches touches = obstacles_.Near(ball_.position, reach, Now(), budget_);
-    return !touches.empty() && touches[0].triangle && Dot(touches[0].normal, up_) > 0;
-  }
-
-  bool StartsOnGround() const {
-    const Touches touches = obstacles_.Near(ball_.position, radius_ + slack_, Now(), budget_);
-    return !touches.empty() && touches[0].distance >= -slack_ &&
-           std::abs(SpeedFrom(touches[0], ball_.velocity)) <= HopSpeed() &&
-           Dot(roller_.FreeAcceleration(ball_), touches[0].normal) < 0;
+    return ball_.position != start;
   }
 
   Ending End(EndReason reason) const {
@@ -178,8 +194,8 @@ class Follower {
   }
 
   // Moves the ball along `shown`, the flight as the caller sees it, up to the landing or the first
-  // contact of `swept`.
-  Leg Travel(Flight& shown, Flight& swept, Sweep sweep) {
+  // contact of `swept`, which is not looked for where the way is known to be clear.
+  Leg Travel(Flight& shown, Flight& swept, Sweep sweep, bool is_clear = false) {
     const double left = until_ - time_;
     sweep.launch_time = Now().time;
     sweep.ignored = watch_.passage.ignored;
@@ -188,7 +204,7 @@ class Follower {
       landing = shown.DescentTime(up_, *watch_.landing_height, sweep.until);
       sweep.until = landing.value_or(sweep.until);
     }
-    Leg leg{sweep.until, obstacles_.FirstContact(swept, sweep, budget_)};
+    Leg leg{sweep.until, is_clear ? std::nullopt : obstacles_.FirstContact(swept, sweep, budget_)};
     if (leg.contact && landing && leg.contact->time >= *landing * (1 - kTie)) leg.contact.reset();
     if (leg.contact) leg.duration = leg.contact->time;
     // Simulating a flight that never ends up to the last instant would only use up the budget.
@@ -237,6 +253,7 @@ class Follower {
   }
 
   std::optional<Ending> Fly() {
+    roller_.Restart();
     FlightModel model = !touched_ ? launch_model_ : tick_ > 0 ? ticked_model_ : model_;
     if (touched_) model.air = roller_.AirAround(ball_);
     Flight flight(model, {ball_.position, ball_.velocity}, budget_);
@@ -278,7 +295,11 @@ class Follower {
     } else if (duration > 0) {
       const FlightModel straight;
       Flight flight(straight, {ball_.position, velocity + pull * ((end - time_) / 2)}, budget_);
-      const Leg leg = Travel(flight, flight, ThroughAir(duration));
+      const Sweep sweep = ThroughAir(duration);
+      const bool is_clear =
+          clear_ && !obstacles_.extent().moves &&
+          surroundings_.LeaveRoom(ball_.position, flight.At(duration).position, sweep.radius);
+      const Leg leg = Travel(flight, flight, sweep, is_clear);
       ball_.velocity = velocity + pull * leg.duration;
       if (leg.ending) return End(leg.ending->reason);
       if (leg.contact) {
@@ -314,25 +335,38 @@ class Follower {
   }
 
   std::optional<Ending> Roll() {
-    const auto step = roller_.Next(ball_, supports_, until_ - time_, slack_, Now());
+    const auto step = roller_.Next(ball_, supports_, until_ - time_, {slack_, Coarseness()}, Now());
     if (!step) return End(EndReason::kNotConverged);
     const Ball start = ball_;
     FlightModel model;
     if (step->duration > 0) model.push = (step->end.velocity - start.velocity) / step->duration;
     Flight shown(model, {start.position + offset_, start.velocity}, budget_);
     Flight swept(model, {start.position, start.velocity}, budget_);
+    const Touch& support = supports_[0];
+    const bool is_on_a_face =
+        step->keeps_to_faces && supports_.size() == 1 && IsZero(support.velocity);
+    const LocalAxes& axes = obstacles_.axes();
+    const HalfSpace ground{
+        axes.ToLocal(start.position - support.normal * (support.distance - slack_ / 2)),
+        axes.ToLocal(support.normal)};
     // A slightly smaller ball meets neither the supports nor the seams between them.
     const Leg leg = Travel(shown, swept,
-                           {.until = std::min(step->duration, TimeToStop(model.push)),
+                           {.until = std::min(step->until, TimeToStop(model.push)),
                             .radius = clearance_ - slack_,
                             .forgives = false,
-                            .own_time = own_time_});
+                            .own_time = own_time_,
+                            .ground = is_on_a_face && ground.normal.y > 0 ? &ground : nullptr});
     if (leg.ending) return leg.ending;
+    roller_.Take(*step, leg.duration);
     if (leg.duration > 0) ball_.rim = Lerp(start.rim, step->end.rim, leg.duration / step->duration);
     ball_.velocity = ball_.velocity * std::min(1.0, model_.top_speed / Norm(ball_.velocity));
-    if (leg.contact) roller_.Shorten(std::max(leg.duration, step->duration / 4));
     if (tick_ > 0) open_tick_ = {.end = TickEnd(time_, tick_)};
-    Meet(leg.contact ? GapAt(*leg.contact) : 0);
+    // Short of an edge and of any contact, nothing is new, unless a script has a say.
+    const bool rolls_on =
+        is_on_a_face && !leg.contact && leg.duration == step->duration &&
+        std::abs(SpeedFrom(support, ball_.velocity)) <= kLevel * Norm(ball_.velocity) &&
+        script_.stop_speed == 0 && !script_.scrapes();
+    if (!rolls_on) Meet(leg.contact ? GapAt(*leg.contact) : 0);
     return std::nullopt;
   }
 
@@ -355,12 +389,23 @@ class Follower {
            (tick_ == 0 || Norm(Cross(ball_.velocity, surface.normal)) <= rest_speed_);
   }
 
+  // Looking as far as the rest of the tick could take it mostly saves a sweep of that.
+  void LookRound(double reach) {
+    if (open_tick_ && supports_.empty() && !obstacles_.extent().moves) {
+      const double ahead = Norm(ball_.velocity) * (open_tick_->end - time_);
+      reach += std::clamp(ahead, 0.0, kMostRadiiAhead * radius_);
+    }
+    surroundings_.centre = ball_.position;
+    surroundings_.reach = reach;
+    surroundings_.touches = obstacles_.Near(ball_.position, reach, Now(), budget_);
+  }
+
   // Bounces off what the ball touches, out to `gap` at least, and finds what it then rests on.
   void Meet(double gap) {
     touched_ = true;
     const double reach = std::max(RollingRadius(), gap) + 2 * slack_;
-    const Touches surfaces =
-        SurfacesNear(obstacles_, ball_.position, reach, slack_ / 4, Now(), budget_);
+    LookRound(reach);
+    const Touches surfaces = SurfacesOf(surroundings_.touches, reach, slack_ / 4, budget_);
     double rounding = 0;
     for (const Touch& surface : surfaces) rounding = std::max(rounding, surface.rounding);
     slack_ = std::max(least_slack_, 64 * rounding);
@@ -368,8 +413,10 @@ class Follower {
     margin_ = 1e-4 * least_slack_ + 16 * rounding;
     flying_radius_ = std::max(radius_, 2 * margin_);
 
-    const double hop_speed = HopSpeed();
-    const Touch* struck = Collide(surfaces, hop_speed);
+    if (!surfaces.empty() && !script_.tangent_retention) facets_.Meet(obstacles_, surfaces[0]);
+    const double hop_speed = HopSpeed(slack_);
+    const Touch* struck =
+        Collide(surfaces, facets_.error() > 0 ? HopSpeed(Coarseness()) : hop_speed);
     const bool lifts = struck != nullptr && script_.lift > 0 && !stopped_;
     // In ticks, a ball that is scraped meets its floor anew in each.
     const bool may_roll = !stopped_ && !lifts && !(script_.scrapes() && tick_ > 0);
@@ -439,6 +486,7 @@ class Follower {
       const bool hops = rebound > std::max(hop_speed, script_.scrapes() ? 0 : tick_hop);
       // Anything gentler is the weight of a ball that slides.
       const bool impact = speed > std::max(hop_speed, script_.slides ? tick_hop : 0);
+      if (!hops && facets_.error() > 0 && rebound > tick_hop) SkipHops(rebound, stop / speed);
       const Vec3 impulse = hops ? stop + stop * script_.restitution : stop;
       ball_.velocity += impulse - struck.velocity;
       if (script_.tangent_retention && impact) {
@@ -463,6 +511,12 @@ class Follower {
     }
     ball_.velocity = NearestAllowed(ball_.velocity, limits);
     return last;
+  }
+
+  // Each hop is shorter than the last by the restitution.
+  void SkipHops(double rebound, Vec3 normal) {
+    const double pull = -Dot(roller_.FreeAcceleration(ball_), normal);
+    if (pull > 0) roller_.Hop(2 * rebound / (pull * (1 - script_.restitution)));
   }
 
   void Report(const Touch& surface, Vec3 arrival) const {
@@ -512,6 +566,8 @@ class Follower {
   double floor_cosine_ = 1;
   Material material_;
   Roller roller_;
+  Surroundings surroundings_;  // Of its last contact.
+  Facets facets_;
 
   Ball ball_;
   double time_ = 0;

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "core/src/math/constants.h"
+
 namespace deadeye::bounce {
 namespace {
 
@@ -11,7 +13,7 @@ constexpr double kNoSlip = 1e-6;
 Vec3 Across(Vec3 v, Vec3 normal) { return v - normal * Dot(v, normal); }
 
 // How the ball's touching point moves over a surface.
-Vec3 Slip(const Ball& ball, Vec3 normal) {
+inline Vec3 Slip(const Ball& ball, Vec3 normal) {
   return Across(ball.velocity, normal) - Cross(ball.rim, normal);
 }
 
@@ -24,11 +26,23 @@ bool Meet(const Limit& limit, Vec3 direction, Vec3& v) {
   return true;
 }
 
+// The friction that goes with a push of `load`. Returns how much more would end the slip.
+inline double Rub(Vec3 normal, double load, const Material& material, Ball& ball) {
+  const Vec3 slip = Slip(ball, normal);
+  const double needed = Norm(slip) / (1 + material.inverse_inertia);
+  const double given = std::min(needed, material.friction * load);
+  if (given == 0) return needed;
+  const Vec3 drag = slip * (-(given / needed) / (1 + material.inverse_inertia));
+  ball.velocity += drag;
+  ball.rim += Cross(drag, normal) * material.inverse_inertia;
+  return needed - given;
+}
+
 }  // namespace
 
 // Seidel's method: if the best vector for the earlier limits breaks the next, the best for them all
 // lies on that one.
-Vec3 NearestAllowed(Vec3 v, std::span<const Limit> limits) {
+Vec3 NearestAllowedBySeveral(Vec3 v, std::span<const Limit> limits) {
   Vec3 best = v;
   for (size_t i = 0; i < limits.size(); ++i) {
     const auto [normal, least] = limits[i];
@@ -46,15 +60,18 @@ Vec3 NearestAllowed(Vec3 v, std::span<const Limit> limits) {
   return best;
 }
 
-bool ApplyFriction(Vec3 impulse, const Material& material, Ball& ball) {
-  const Vec3 normal = UnitOr(impulse, {});
+void ApplyFriction(Vec3 impulse, const Material& material, Ball& ball) {
+  Rub(UnitOr(impulse, {}), Norm(impulse), material, ball);
+}
+
+double TimeToGrip(const Ball& ball, Vec3 acceleration, Vec3 normal, const Material& material,
+                  double least_slide) {
   const Vec3 slip = Slip(ball, normal);
-  const double needed = Norm(slip) / (1 + material.inverse_inertia);
-  const double given = std::min(needed, material.friction * Norm(impulse));
-  const Vec3 drag = UnitOr(slip, {}) * -given;
-  ball.velocity += drag;
-  ball.rim += Cross(drag, normal) * material.inverse_inertia;
-  return needed - given <= kNoSlip * Norm(ball.velocity);
+  const double speed = Norm(slip);
+  const double rubbing =
+      -Dot(acceleration, normal) * material.friction * (1 + material.inverse_inertia);
+  const double time = speed * speed / (rubbing * speed - Dot(acceleration, slip));
+  return time * speed / 2 > least_slide ? time : kNever;
 }
 
 Ball Press(Ball ball, Vec3 kick, std::span<const Limit> limits, const Material& material) {
@@ -65,9 +82,11 @@ Ball Press(Ball ball, Vec3 kick, std::span<const Limit> limits, const Material& 
   const double load = Norm(impulse);
   if (load == 0) return ball;
 
-  if (ApplyFriction(impulse, material, ball) && material.inverse_inertia > 0) {
+  const Vec3 normal = limits.size() == 1 ? limits[0].normal : impulse / load;
+  const double lack = Rub(normal, load, material, ball);
+  if (material.inverse_inertia > 0 && material.rolling_resistance > 0 &&
+      (lack == 0 || lack <= kNoSlip * Norm(ball.velocity))) {
     // Rolling resistance acts for the share of the push that is left once the slip has ended.
-    const Vec3 normal = impulse / load;
     const double slip = Norm(Slip(before, normal));
     const double grip = material.friction * load * (1 + material.inverse_inertia);
     const double share = grip > 0 ? std::max(0.0, 1 - slip / grip) : 1;

@@ -3,24 +3,12 @@
 #include <optional>
 
 #include "core/src/collision/bounce/impulse.h"
+#include "core/src/collision/bounce/surroundings.h"
 #include "core/src/collision/obstacle_set.h"
 #include "core/src/flight/flight_model.h"
 #include "deadeye/core/base/budget.h"
 
 namespace deadeye::bounce {
-
-// The surfaces within `reach` of a point, less the seams where one carries on into the next. An
-// edge counts only if it stands out by more than `flush`.
-Touches SurfacesNear(const ObstacleSet& obstacles, Vec3 point, double reach, double flush,
-                     const Passage& passage, Budget& budget);
-
-// Limits that keep a velocity, as seen by one who moves at `frame`, from going into any surface.
-Limits LimitsOf(const Touches& surfaces, Vec3 frame = {});
-
-// How fast a velocity leaves a surface.
-inline double SpeedFrom(const Touch& surface, Vec3 velocity) {
-  return Dot(velocity - surface.velocity, surface.normal);
-}
 
 // Moves a ball that slides or rolls on surfaces, in steps of steady acceleration. On flat ground
 // without drag they are exact and long; they shorten at curves, edges and changes of friction.
@@ -29,6 +17,12 @@ class Roller {
   struct Step {
     double duration;
     Ball end;
+    double until;                // Less than the duration where it leaves a triangle.
+    bool keeps_to_faces = true;  // Until then, each support is the face of one triangle.
+  };
+  struct Tolerances {
+    double slack;  // Of its distance from a surface.
+    double path;   // Of its way along them.
   };
 
   // `model` has no ticks. It and the rest must outlive the roller.
@@ -47,25 +41,53 @@ class Roller {
   // Whether the supports keep a ball that has all but stopped from speeding up again.
   bool Holds(const Ball& ball, const Touches& supports, double least_speed) const;
 
-  // The next step, of at most `longest`, that strays by at most `slack`. It heeds only the
-  // supports. Unset once the budget is exhausted.
-  std::optional<Step> Next(const Ball& ball, const Touches& supports, double longest, double slack,
-                           const Passage& passage);
+  // The next step, of at most `longest`. It heeds only the supports. Unset once the budget is
+  // exhausted.
+  std::optional<Step> Next(const Ball& ball, const Touches& supports, double longest,
+                           Tolerances tolerances, const Passage& passage);
 
-  // Makes the next step no longer than this.
-  void Shorten(double duration) { duration_ = duration; }
+  // For a ball that has been through the air: its last step says nothing of the next.
+  void Restart() {
+    duration_ = kFirstDuration;
+    hop_time_ = 0;
+  }
+
+  // The ball makes hops that are too low to be flown, for this long. It has no rolling resistance
+  // while it hops, so its next steps are spared that much of it.
+  void Hop(double duration) { hop_time_ = duration; }
+
+  // The ball has taken that much of a step.
+  void Take(const Step& step, double duration) {
+    const double hopped = std::min(hop_time_, duration);
+    spared_time_ = std::max(0.0, spared_time_ + hopped - SparedShare(step.duration) * duration);
+    hop_time_ -= hopped;
+  }
 
  private:
+  static constexpr double kFirstDuration = 1;
+
+  using Faces = absl::InlinedVector<std::optional<Triangle>, 2>;  // One for each support.
+  struct Trial {
+    std::optional<Ball> end;  // Unset if the step is too long.
+    double scale = 0.5;       // Of its duration, for the next to try.
+  };
+
+  double SparedShare(double duration) const {
+    const double time = hop_time_ + spared_time_;
+    return time > 0 ? std::min(1.0, time / duration) : 0;
+  }
   double DragRate(const Ball& ball) const;
-  std::optional<Ball> Try(const Ball& start, const Touches& supports, double duration, double slack,
-                          const Passage& passage);
+  Trial Try(const Ball& start, const Touches& supports, const Faces& faces, double duration,
+            Tolerances tolerances, const Passage& passage);
 
   const ObstacleSet& obstacles_;
   const FlightModel& model_;
   const Material& material_;
   double radius_;
   Budget& budget_;
-  double duration_ = 1;  // To try next.
+  double duration_ = kFirstDuration;  // To try next.
+  double hop_time_ = 0;
+  double spared_time_ = 0;  // Of past hops, that no step has been spared yet.
 };
 
 }  // namespace deadeye::bounce
