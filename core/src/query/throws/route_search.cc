@@ -6,16 +6,26 @@
 #include <utility>
 
 #include "core/src/query/throws/aim_space.h"
+#include "core/src/query/throws/sureness.h"
 #include "core/src/solve/constraint.h"
 
 namespace deadeye {
 namespace {
 
-// The fan doubles from the first size to the last. Each route in hand makes it stop sooner.
+// The fan grows by quarters from the first size to the last. Each route in hand makes it stop
+// sooner, and with one it stops past so much work for each that is wanted.
 constexpr int kFirstFan = 48;
+constexpr int kLastFan = 1024;
 constexpr int kFanPerWantedRoute = 32;
-constexpr int kLastFan = 1536;
-constexpr int kSeedsPerFan = 4;
+constexpr int64_t kStepsPerWantedRoute = 5000;
+// It corrects this many throws of the first fan, and then one for every so many that are added.
+constexpr int kFirstSeeds = 4;
+constexpr int kAddedPerSeed = 6;
+// Of the fan's spacing: a correction's first step. Of that: seeds this close together are one.
+constexpr double kStepOfSpacing = 0.6;
+constexpr double kSameSeed = 0.3;
+// Of the target's distance. Correcting a throw that misses by more seldom gives a further route.
+constexpr double kPromisingMiss = 0.3;
 constexpr int kMostCorrections = 12;
 // The whole search may take the work of this many shots.
 constexpr int64_t kShotsOfWork = 4;
@@ -66,20 +76,22 @@ class RouteSearch {
       : thrower_(thrower),
         budget_(thrower.problem().budget),
         space_(thrower),
-        last_step_(budget_.spent() + kShotsOfWork * budget_.limits().steps_per_shot) {}
+        first_step_(budget_.spent()),
+        last_step_(first_step_ + kShotsOfWork * budget_.limits().steps_per_shot) {}
 
   Routes Run(int wanted) {
     for (const Vec3 aim : space_.Lobs()) AddToFan(aim);
-    int thrown = 0;
-    for (int size = kFirstFan; size <= kLastFan && HasTime(); size *= 2) {
-      for (; thrown < (space_.dimensions() > 0 ? size : 3) && HasTime(); ++thrown) {
-        AddToFan(space_.Spread(thrown));
+    for (int thrown = 0, size = kFirstFan; size <= kLastFan && HasTime(); size += size / 4) {
+      const int added = size - thrown;
+      const bool is_first = thrown == 0;
+      for (; thrown < size && HasTime(); ++thrown) {
+        if (space_.dimensions() > 0 || thrown < 3) AddToFan(space_.Spread(thrown));
       }
       std::ranges::stable_sort(fan_, &Attempt::IsNearerThan);
-      if (size > kFirstFan && arrivals_.empty()) ThrowAroundTheBest(size);
-      CorrectTheBest(std::max(kSeedsPerFan, wanted), space_.Spacing(size));
-      const auto found = std::ssize(arrivals_);
-      if (found >= wanted || size * found >= int64_t{kFanPerWantedRoute} * wanted) break;
+      if (!is_first && arrivals_.empty()) ThrowAroundTheBest(size, added / 8);
+      CorrectTheBest(is_first ? std::max(kFirstSeeds, wanted) : added / kAddedPerSeed, size,
+                     wanted);
+      if (HasEnough(wanted, size)) break;
     }
     Routes routes{.arrivals = {arrivals_.begin(), arrivals_.end()}, .could_aim = could_aim_};
     if (arrivals_.empty() && nearest_.flew()) routes.nearest = nearest_;
@@ -88,6 +100,12 @@ class RouteSearch {
 
  private:
   bool HasTime() const { return budget_.spent() < last_step_ && budget_.status().ok(); }
+
+  bool HasEnough(int wanted, int size) const {
+    const auto found = std::ssize(arrivals_);
+    return found >= wanted || size * found >= int64_t{kFanPerWantedRoute} * wanted ||
+           (found > 0 && budget_.spent() - first_step_ > kStepsPerWantedRoute * wanted);
+  }
 
   Probe Try(Vec3 aim, Accuracy accuracy = Accuracy::kExact) {
     const std::optional<Shot> shot = space_.ShotAt(aim);
@@ -101,27 +119,32 @@ class RouteSearch {
   }
 
   // Bounces cut the space into small pieces, and a better one often lies beside a good one.
-  void ThrowAroundTheBest(int size) {
+  void ThrowAroundTheBest(int size, int count) {
     for (int round = 1; round <= 3 && !fan_.empty(); ++round) {
-      const size_t parents = std::min<size_t>(fan_.size(), size / 16);
+      const size_t parents = std::min<size_t>(fan_.size(), count);
       const double radius = space_.Spacing(size) / round;
-      for (int i = 0; i < size / 8 && HasTime(); ++i) {
+      for (int i = 0; i < count && HasTime(); ++i) {
         AddToFan(space_.SpreadAround(fan_[i % parents].aim, radius, static_cast<int>(fan_.size())));
       }
       std::ranges::stable_sort(fan_, &Attempt::IsNearerThan);
     }
   }
 
-  // Of those that are neither on a known route, nor within `spacing` of one that was corrected.
-  void CorrectTheBest(int count, double spacing) {
+  // Of those that are neither on a known route, nor beside one that was corrected.
+  void CorrectTheBest(int count, int size, int wanted) {
+    const double longest = kStepOfSpacing * space_.Spacing(size);
+    const double promising = std::max(kPromisingMiss, longest) * thrower_.distance();
     for (const Probe& probe : fan_) {
-      const auto is_near = [&](const Shot& seed) { return LaunchGap(seed, probe.shot) < spacing; };
+      if (!arrivals_.empty() && probe.distance > promising) continue;
+      const auto is_near = [&](const Shot& seed) {
+        return LaunchGap(seed, probe.shot) < kSameSeed * longest;
+      };
       const auto is_known = [&](const Attempt& found) { return IsSameRoute(found, probe); };
       if (std::ranges::any_of(seeds_, is_near) || std::ranges::any_of(arrivals_, is_known))
         continue;
       seeds_.push_back(probe.shot);
-      Keep(Correct(Try(probe.aim), spacing, /*holds_speed=*/false));
-      if (--count == 0 || !HasTime()) break;
+      Keep(Correct(Try(probe.aim), longest, /*holds_speed=*/false));
+      if (--count == 0 || !HasTime() || (size > kFirstFan && HasEnough(wanted, size))) break;
     }
   }
 
@@ -210,7 +233,7 @@ class RouteSearch {
     const bool wants_slowest = preference == Preference::kLeastSpeed;
     const bool wants_surest = !wants_slowest && thrower_.query().aim_error_degrees > 0;
     const auto cost = [&](const Shot& shot) {
-      if (wants_surest) return std::max(thrower_.Stray(shot), kSureStray);
+      if (wants_surest) return std::max(StrayAround(thrower_, shot), kSureStray);
       return wants_slowest ? shot.speed : shot.impact_time();
     };
     // Giving up the centre would make the throw less sure, which only the stray accounts for.
@@ -256,6 +279,7 @@ class RouteSearch {
   const Thrower& thrower_;
   Budget& budget_;
   AimSpace space_;
+  int64_t first_step_;
   int64_t last_step_;
   std::vector<Probe> fan_;  // The nearest first, once sorted.
   std::vector<Shot> seeds_;

@@ -1,13 +1,11 @@
 #include "core/src/query/throws/thrower.h"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <utility>
 
 #include "core/src/collision/bounce/bounce.h"
 #include "core/src/solve/judge.h"
-#include "core/src/solve/scatter/cone.h"
 
 namespace deadeye {
 namespace {
@@ -19,6 +17,8 @@ constexpr double kPassTolerance = 1e-4;
 constexpr int64_t kThrowsPerShot = 16;
 // With no limit on time or bounces, a touch is looked for through this many contacts.
 constexpr int kMostContacts = 64;
+// A rough throw is given up once it can close no more than this share of its gap.
+constexpr double kHopelessShare = 0.7;
 constexpr int kSurfacesOfRoute = 3;
 // A gap that closes this many times as slowly as a throw flies is not waited for.
 constexpr double kSlowestPace = 32;
@@ -120,7 +120,9 @@ class Thrower::Follower {
       return attempt_;
     }
     last_step_ = budget.spent() + budget.limits().steps_per_shot / kThrowsPerShot;
-    Watch watch{.until = thrower_.TimeLimit(shot.speed),
+    until_ = thrower_.TimeLimit(shot.speed);
+    may_give_up_ = accuracy == Accuracy::kRough && until_;
+    Watch watch{.until = until_,
                 .on_contact = [this](const Contact& contact) { Count(contact); },
                 .passage = {shot.launch_time, problem_.ignored()},
                 .has_seen_enough = [this] { return HasSeenEnough(); },
@@ -134,12 +136,12 @@ class Thrower::Follower {
         FollowBounces(problem_.scene.obstacles(), problem_.frame().up, thrower_.projectile_,
                       problem_.ModelOf(shot), launch_, watch, budget);
     if (touches()) {
-      if (ending.reason == EndReason::kAtRest) LieStill(ending, *watch.until);
+      if (ending.reason == EndReason::kAtRest) LieStill(ending, *until_);
     } else if (ending.time < kMaxMagnitude) {
       const EndReason wanted =
           query_.arrival == Arrival::kAtFuse ? EndReason::kFuse : EndReason::kAtRest;
       Arrive(ending.time, {ending.position, ending.velocity},
-             Faults() + (ending.reason == wanted ? 0 : 1));
+             Faults() + (ending.reason == wanted || has_given_up_ ? 0 : 1));
     }
     if (budget.exhausted() || !IsFinite(attempt_.miss)) return {.shot = shot};
     if (full_ != nullptr) full_->contacts.resize(contacts_at_arrival_);
@@ -164,16 +166,26 @@ class Thrower::Follower {
   }
 
   bool HasSeenEnough() const {
-    if (problem_.budget.spent() > last_step_) return true;
+    if (has_given_up_ || problem_.budget.spent() > last_step_) return true;
     if (!touches()) return false;
     const bool limited = MaxFlightTime(problem_.projectile).has_value();
     return has_passed_ || contacts_ > query_.max_bounces.value_or(
                                           limited ? contacts_ : query_.min_bounces + kMostContacts);
   }
 
+  // Whether the ball is by now too slow to close much of the gap. It might yet roll down a slope.
+  bool IsHopeless(const Contact& contact) const {
+    const double now = attempt_.shot.launch_time + contact.time;
+    const double left = *until_ - contact.time;
+    const Vec3 gap = problem_.frame().Ground(contact.position - problem_.course.Position(now));
+    const double pace = Norm(contact.rebound_velocity) + problem_.course.TopSpeed(now, now + left);
+    return pace * left < kHopelessShare * (Norm(gap) - thrower_.reach_);
+  }
+
   void Count(const Contact& contact) {
     if (!problem_.projectile.bounce) return;
     ++contacts_;
+    has_given_up_ = may_give_up_ && IsHopeless(contact);
     if (full_ != nullptr) full_->contacts.push_back(contact);
     // A surface is an obstacle and a normal, to about 30 degrees.
     uint64_t surface = contact.obstacle_index + 1;
@@ -224,6 +236,7 @@ class Thrower::Follower {
   State launch_;
   Attempt attempt_;
   Throw* full_;
+  std::optional<double> until_;
   int64_t last_step_ = 0;
   int contacts_ = 0;
   int contacts_at_arrival_ = 0;
@@ -232,6 +245,8 @@ class Thrower::Follower {
   uint64_t route_ = 0;
   double apex_ = 0;
   bool has_passed_ = false;
+  bool may_give_up_ = false;
+  bool has_given_up_ = false;
 };
 
 Thrower::Thrower(const Problem& problem, const ThrowQuery& query)
@@ -262,41 +277,6 @@ std::optional<double> Thrower::TimeLimit(double speed) const {
 
 Attempt Thrower::Follow(const Shot& shot, Accuracy accuracy) const {
   return Follower(*this, shot, nullptr).Run(accuracy);
-}
-
-double Thrower::SuccessShare(const Shot& shot, int most, Tally& tally) const {
-  // The variance to stop at, were the samples random: what `most` leave of an even chance. Evenly
-  // spread samples do better, unless bounces scramble them.
-  const double variance = 0.25 / most;
-  constexpr int kRound = 8;
-  if (query_.aim_error_degrees == 0) return Arrives(Follow(shot, Accuracy::kExact)) ? 1 : 0;
-  const auto in_doubt = [&] {
-    const double share = (tally.arrivals + 1.0) / (tally.throws + 2.0);
-    return share * (1 - share) > variance * tally.throws;
-  };
-  while (tally.throws < most && (tally.throws % kRound != 0 || in_doubt()) &&
-         problem_.budget.status().ok()) {
-    Shot shaken = shot;
-    shaken.direction = Deflect(problem_.scene, shot.direction, EvenGaussian(tally.throws++),
-                               query_.aim_error_degrees);
-    tally.arrivals += Arrives(Follow(shaken, Accuracy::kExact)) ? 1 : 0;
-  }
-  return static_cast<double>(tally.arrivals) / std::max(tally.throws, 1);
-}
-
-double Thrower::Stray(const Shot& shot) const {
-  constexpr double kWild = 20;
-  constexpr std::array<Offset, 4> kRing{{{1.5, 0}, {-1.5, 0}, {0, 1.5}, {0, -1.5}}};
-  const auto ring = std::span(kRing).first(problem_.scene.planar() ? 2 : 4);
-  double sum = 0;
-  for (const Offset offset : ring) {
-    Shot shaken = shot;
-    shaken.direction = Deflect(problem_.scene, shot.direction, offset, query_.aim_error_degrees);
-    const Attempt attempt = Follow(shaken, Accuracy::kRough);
-    const double stray = attempt.faults > 0 ? kWild : std::min(attempt.distance / reach_, kWild);
-    sum += std::log1p(stray * stray);
-  }
-  return sum / static_cast<double>(ring.size());
 }
 
 std::optional<Throw> Thrower::Describe(const Attempt& attempt) const {

@@ -31,24 +31,13 @@ class Thrower {
   // The query is valid, and the problem is its own. Both must outlive the thrower.
   Thrower(const Problem& problem, const ThrowQuery& query);
 
-  // A rough attempt leaves out the smallest hops. The shot's flight time is not read.
+  // A rough attempt leaves out the smallest hops, and gives up on a ball that is slow and far off.
+  // The shot's flight time is not read.
   Attempt Follow(const Shot& shot, Accuracy accuracy) const;
 
   bool Arrives(const Attempt& attempt) const {
     return attempt.faults == 0 && attempt.distance <= reach_;
   }
-
-  // Of throws that are aimed so, with the query's aim error, the share that arrives. It takes
-  // more samples, up to `most`, the nearer the share is to a half, from where `tally` left off.
-  struct Tally {
-    int throws = 0;
-    int arrivals = 0;
-  };
-  double SuccessShare(const Shot& shot, int most, Tally& tally) const;
-
-  // A cheap and smooth guide to that share: how far four throws round the shot stray, at one and a
-  // half times the aim error. It is the mean of log(1 + d^2), with d in units of the reach.
-  double Stray(const Shot& shot) const;
 
   // An exact attempt in full. Nothing if the engine's speed cap forbids it.
   std::optional<Throw> Describe(const Attempt& attempt) const;

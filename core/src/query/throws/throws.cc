@@ -1,13 +1,13 @@
 #include "deadeye/core/tactics/throws.h"
 
 #include <algorithm>
-#include <span>
 #include <tuple>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
 #include "core/src/collision/bounce/script.h"
 #include "core/src/query/throws/route_search.h"
+#include "core/src/query/throws/sureness.h"
 #include "core/src/query/throws/thrower.h"
 #include "core/src/scene/planar.h"
 #include "core/src/scene/validate.h"
@@ -23,7 +23,6 @@ constexpr int kMostBounces = 1024;
 // A few samples tell which routes are worth returning, and those get more.
 constexpr int kSamplesToChoose = 8;
 constexpr int kSamplesToReport = 96;
-constexpr int kSamplesOfSurest = 192;
 
 bool CanComeToRest(const SceneData& scene, const ThrowQuery& query) {
   const Projectile& projectile = query.projectile;
@@ -105,17 +104,17 @@ void Validate(const SceneData& scene, const ThrowQuery& query, const Constraint&
 std::vector<Throw> Rank(const Thrower& thrower, const std::vector<Attempt>& arrivals, int wanted) {
   struct Route {
     Attempt attempt;
-    Thrower::Tally tally;
+    Tally tally;
     double share = 1;
   };
   std::vector<Route> routes;
   routes.reserve(arrivals.size());
-  for (const Attempt& attempt : arrivals) routes.push_back({attempt});
+  for (const Attempt& attempt : arrivals) routes.push_back({attempt, {thrower, attempt.shot}});
   const bool slowest = thrower.problem().constraint.preference == Preference::kLeastSpeed;
-  const auto sort = [&](int samples, size_t how_many) {
-    for (Route& route : std::span(routes).first(std::min(how_many, routes.size()))) {
+  const auto sort = [&](int samples) {
+    for (Route& route : routes) {
       if (thrower.query().aim_error_degrees == 0) break;
-      route.share = thrower.SuccessShare(route.attempt.shot, samples, route.tally);
+      route.share = route.tally.Share(samples);
     }
     std::ranges::stable_sort(routes, {}, [&](const Route& route) {
       const Shot& shot = route.attempt.shot;
@@ -123,11 +122,10 @@ std::vector<Throw> Rank(const Thrower& thrower, const std::vector<Attempt>& arri
     });
   };
   if (std::ssize(routes) > wanted) {
-    sort(kSamplesToChoose, routes.size());
-    routes.resize(wanted);
+    sort(kSamplesToChoose);
+    routes.erase(routes.begin() + wanted, routes.end());
   }
-  sort(kSamplesToReport, routes.size());
-  sort(kSamplesOfSurest, 1);
+  sort(kSamplesToReport);
   std::vector<Throw> throws;
   for (const Route& route : routes) {
     if (std::optional<Throw> full = thrower.Describe(route.attempt)) {
@@ -157,9 +155,7 @@ ThrowResult Answer(const SceneData& scene, const ThrowQuery& query, const Constr
     result.nearest = thrower.Describe(*routes.nearest);
   }
   if (result.nearest) {
-    Thrower::Tally tally;
-    result.nearest->success_share =
-        thrower.SuccessShare(routes.nearest->shot, kSamplesToReport, tally);
+    result.nearest->success_share = Tally(thrower, routes.nearest->shot).Share(kSamplesToReport);
   }
   return result;
 }
