@@ -26,22 +26,29 @@ double AskedHeight(const Problem& problem, Vec3 chord, double asked) {
 
 }  // namespace
 
-Profile ProfileOf(const Problem& problem, const Member& member) {
-  if (member.flown) return member.profile;
+Profile FlyProfile(const Problem& problem, const FlightModel& model, const Shot& shot) {
   const Frame& frame = problem.frame();
-  const FlightModel model{problem.model.law, member.gravity, problem.model.push};
-  Flight flight(model, {{}, problem.launcher.Launch(member).velocity}, problem.budget);
-  const State end = flight.At(member.flight_time);
-  Profile profile{.velocity = end.velocity};
+  const State launch = problem.launcher.Launch(shot);
+  // Only layers of air need its true place, which would cost the heights digits.
+  const Vec3 start = model.layers.empty() ? Vec3{} : launch.position;
+  Flight flight(model, {start, launch.velocity}, problem.budget, problem.accuracy);
+  const auto height = [&](double time) { return frame.Height(flight.At(time).position - start); };
+  const State end = flight.At(shot.flight_time);
+  Profile profile{end.position - start + shot.direction * problem.shooter().barrel_length,
+                  end.velocity};
   if (problem.constraint.needs_peak) {
-    profile.rise = frame.Height(flight.At(flight.PeakTime(frame.up, member.flight_time)).position);
-    profile.fall = profile.rise - frame.Height(end.position);
+    profile.rise = height(flight.PeakTime(frame.up, shot.flight_time));
+    profile.fall = profile.rise - frame.Height(end.position - start);
   }
-  if (problem.constraint.needs_middle) {
-    profile.middle = frame.Height(flight.At(member.flight_time / 2).position);
-  }
+  if (problem.constraint.needs_middle) profile.middle = height(shot.flight_time / 2);
   problem.budget.Spend(3);
   return profile;
+}
+
+Profile ProfileOf(const Problem& problem, const Member& member) {
+  return member.flown
+             ? member.profile
+             : FlyProfile(problem, {problem.model.law, member.gravity, problem.model.push}, member);
 }
 
 Heights ApexRoots(const Problem& problem, const Member& member, double apex_height) {

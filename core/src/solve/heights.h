@@ -6,7 +6,9 @@
 
 namespace deadeye {
 
-// The parts of it that the problem's constraint needs.
+// A flight's end, and the other parts of a profile that the problem's constraint needs.
+Profile FlyProfile(const Problem& problem, const FlightModel& model, const Shot& shot);
+// Those of a member, under the model that it comes from.
 Profile ProfileOf(const Problem& problem, const Member& member);
 
 // One measure, of the height that is asked under the height rule, and of the member's own.

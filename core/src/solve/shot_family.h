@@ -82,6 +82,8 @@ class ShotFamily {
   // Notes that a part of the family was left unsearched.
   void GiveUpSome() { lost_ = true; }
 
+  bool has_lost_some() const { return lost_ || shooting_.lost() || problem_.budget.exhausted(); }
+
   // Whether a search of `span` has been thorough. An open end is no reason to doubt what was found,
   // but "no shot" needs proof.
   Search SearchOf(const TimeSpan& span, bool found_any) const;

@@ -8,6 +8,7 @@
 #include "core/src/math/search.h"
 #include "core/src/solve/constraint.h"
 #include "core/src/solve/fast_paths.h"
+#include "core/src/solve/forward_search.h"
 #include "core/src/solve/free_arc.h"
 #include "core/src/solve/shot_family.h"
 #include "core/src/solve/turret_branches.h"
@@ -130,6 +131,15 @@ Found Roots(const Problem& problem) {
     }
   }
   found.search = family.SearchOf(span, !found.shots.empty());
+  // With phases, two gravities can give one flight time its height, and the family has only one.
+  const bool may_fold = constraint.solves_gravity && !problem.model.phases.empty();
+  if ((family.has_lost_some() || may_fold) && problem.accuracy == Accuracy::kExact) {
+    // It has a share of work of its own, and so has whatever judges the shots.
+    problem.budget.NextShot();
+    SearchForward(problem, span, found.shots,
+                  [&](Member& member) { Keep(problem, member, found); });
+    problem.budget.NextShot();
+  }
   return found;
 }
 
