@@ -1,6 +1,7 @@
 #include "server/runtime/cores.h"
 
 #include <sched.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -68,6 +69,12 @@ void AskForPromptTurns() {
   if (syscall(SYS_sched_getattr, 0, &settings, sizeof(settings), 0) != 0) return;
   settings.runtime = kShortestTurnNanoseconds;
   if (settings.policy == SCHED_OTHER) syscall(SYS_sched_setattr, 0, &settings, 0);
+#endif
+}
+
+void GiveWay([[maybe_unused]] int niceness) {
+#ifdef __linux__  // Elsewhere it would be the whole process.
+  setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + niceness);
 #endif
 }
 

@@ -17,4 +17,7 @@ std::optional<double> CpuQuota(const std::filesystem::path& root = "/");
 // honours it from 6.12; before that, it favours any thread that has slept.
 void AskForPromptTurns();
 
+// Makes this thread nicer by so much. Each 5 leave it a third of its share of a contested core.
+void GiveWay(int niceness);
+
 }  // namespace deadeye::server

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <exception>
 #include <limits>
+#include <new>
 #include <string>
 #include <utility>
 
@@ -245,7 +246,9 @@ std::optional<Dispatcher::Result> Dispatcher::Attempt(Job& job, Lane lane) {
     // A tick with a time budget starts light, so that its cheap queries wait in no long queue.
     job.expect_long_ = run.spent >= kAllowedSteps[0] && !job.progress_.deadline;
     return reply;
-  } catch (const std::exception& error) {  // Out of memory, most likely. Others may yet fit.
+  } catch (const std::bad_alloc&) {  // Others may yet fit, and so may this one later.
+    return absl::UnavailableError("the server is overloaded: the system gave it no more memory");
+  } catch (const std::exception& error) {
     Log(Severity::kError, absl::StrCat("a call failed: ", error.what()));
     return absl::InternalError("the server failed to answer; its log says why");
   }

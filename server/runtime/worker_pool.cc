@@ -53,7 +53,13 @@ void WorkerPool::Stop() {
 }
 
 void WorkerPool::Serve() {
-  if (lane_ == Lane::kLight) AskForPromptTurns();
+  if (lane_ == Lane::kLight) {
+    AskForPromptTurns();
+  } else {
+    // As equals, many busy workers would keep a transport's thread waiting for tens of
+    // milliseconds.
+    GiveWay(lane_ == Lane::kMedium ? 5 : 10);
+  }
   std::unique_lock lock(mutex_);
   while (true) {
     changed_.wait(lock, [this] { return stopped_ || !ready_.empty(); });

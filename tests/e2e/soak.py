@@ -5,6 +5,7 @@ Pytest collects it only by name: tests/e2e/run -s soak.py
 
 import contextlib
 import json
+import resource
 import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -148,8 +149,14 @@ def put_levels(server):
 HOGS = [put_levels, inflate, never_read, hoard_worlds, watch_health, work_hard, run_out_of_time]
 
 
-def test_memory_is_flat_and_a_game_is_on_time_under_mixed_load(start_server):
-    server = start_server()
+def limit_data():
+    """Stricter than a container's limit, which counts only the pages that are resident."""
+    resource.setrlimit(resource.RLIMIT_DATA, (CAP_MIB << 20, CAP_MIB << 20))
+
+
+@pytest.mark.parametrize("limit", [None, limit_data], ids=["resident", "mapped"])
+def test_memory_is_flat_and_a_game_is_on_time_under_mixed_load(start_server, limit):
+    server = start_server(preexec_fn=limit)
     long_stream = server.stream(timeout=None)
     game = Game(server, HERTZ)
     descriptors = Path(f"/proc/{server.process.pid}/fd")
@@ -170,7 +177,7 @@ def test_memory_is_flat_and_a_game_is_on_time_under_mixed_load(start_server):
         calls = server.metric("deadeye_calls_total")
         print(
             f"minute {minute}: {calls:.0f} calls, {max(samples):.0f} MiB at most and "
-            f"{rests[-1]:.0f} at rest, {open_files} files"
+            f"{rests[-1]:.0f} at rest, {server.memory_mib('VmData'):.0f} mapped, {open_files} files"
         )
         assert open_files < 32
     waits = game.stop()

@@ -3,6 +3,8 @@ import time
 import pytest
 from grpc import StatusCode
 from harness import failure, wait_until
+from protos import Method
+from raw_grpc import RawConnection, frame
 from scenes import LONG_VOLLEY, MEDIUM_VOLLEY, trajectory, volley
 
 REACH = [{"range": {"projectile": {"speed": 30}}}]
@@ -32,6 +34,18 @@ def test_a_bad_message_gets_an_error_and_the_stream_goes_on_in_its_old_world(ser
     assert stream.ask(b"\xff").error.code == 3
     assert reach(stream) == pytest.approx(90)
     stream.close()
+
+
+def test_a_message_that_is_cut_short_is_never_answered(server):
+    whole = frame(Method("StreamBatches").encode({"tick_id": 7, "queries": REACH}))
+    with RawConnection(server) as client:
+        alone = client.call("StreamBatches", whole)
+        followed = client.call("StreamBatches", whole + whole[:-3])
+        unary = client.call("ComputeRange", frame(bytes(100))[:50])
+    assert alone.data
+    assert followed.data == alone.data
+    assert unary.code == StatusCode.INVALID_ARGUMENT.value[0]
+    assert "cut short" in unary.message
 
 
 def test_a_refused_message_counts_as_a_failed_call(start_server):
