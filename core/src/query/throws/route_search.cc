@@ -13,11 +13,11 @@ namespace deadeye {
 namespace {
 
 // The fan grows by quarters from the first size to the last. Each route in hand makes it stop
-// sooner, and with one it stops past so much work for each that is wanted.
+// sooner, and with one it stops past so many contacts for each that is wanted.
 constexpr int kFirstFan = 48;
 constexpr int kLastFan = 1024;
 constexpr int kFanPerWantedRoute = 32;
-constexpr int64_t kStepsPerWantedRoute = 5000;
+constexpr int kContactsPerWantedRoute = 80;
 // It corrects this many throws of the first fan, and then one for every so many that are added.
 constexpr int kFirstSeeds = 4;
 constexpr int kAddedPerSeed = 6;
@@ -76,8 +76,7 @@ class RouteSearch {
       : thrower_(thrower),
         budget_(thrower.problem().budget),
         space_(thrower),
-        first_step_(budget_.spent()),
-        last_step_(first_step_ + kShotsOfWork * budget_.limits().steps_per_shot) {}
+        last_step_(budget_.spent() + kShotsOfWork * budget_.limits().steps_per_shot) {}
 
   Routes Run(int wanted) {
     for (const Vec3 aim : space_.Lobs()) AddToFan(aim);
@@ -104,13 +103,15 @@ class RouteSearch {
   bool HasEnough(int wanted, int size) const {
     const auto found = std::ssize(arrivals_);
     return found >= wanted || size * found >= int64_t{kFanPerWantedRoute} * wanted ||
-           (found > 0 && budget_.spent() - first_step_ > kStepsPerWantedRoute * wanted);
+           (found > 0 && contacts_ > int64_t{kContactsPerWantedRoute} * wanted);
   }
 
   Probe Try(Vec3 aim, Accuracy accuracy = Accuracy::kExact) {
     const std::optional<Shot> shot = space_.ShotAt(aim);
     could_aim_ = could_aim_ || shot;
-    return {shot ? thrower_.Follow(*shot, accuracy) : Attempt{}, aim};
+    const Probe probe{shot ? thrower_.Follow(*shot, accuracy) : Attempt{}, aim};
+    contacts_ += probe.contacts;
+    return probe;
   }
 
   void AddToFan(Vec3 aim) {
@@ -279,12 +280,12 @@ class RouteSearch {
   const Thrower& thrower_;
   Budget& budget_;
   AimSpace space_;
-  int64_t first_step_;
   int64_t last_step_;
   std::vector<Probe> fan_;  // The nearest first, once sorted.
   std::vector<Shot> seeds_;
   std::vector<Attempt> arrivals_;
   Attempt nearest_;
+  int64_t contacts_ = 0;  // Unlike steps, they do not depend on how a level is indexed.
   bool could_aim_ = false;
 };
 

@@ -144,6 +144,7 @@ class Thrower::Follower {
              Faults() + (ending.reason == wanted || has_given_up_ ? 0 : 1));
     }
     if (budget.exhausted() || !IsFinite(attempt_.miss)) return {.shot = shot};
+    attempt_.contacts = contacts_;
     if (full_ != nullptr) full_->contacts.resize(contacts_at_arrival_);
     return attempt_;
   }

@@ -17,6 +17,7 @@ struct Attempt {
   double distance = kInfinity;
   // How many conditions other than the distance it fails: each bounce too few or too many is one.
   int faults = 0;
+  int contacts = 0;    // As far as it was followed.
   uint64_t route = 0;  // Tells apart throws that first meet different surfaces.
 
   bool flew() const { return distance < kInfinity; }
