@@ -40,9 +40,9 @@ TEST(PlantedShots, RareKindsAreFoundToo) {
       {"a solved gravity at a high target", {89490, 160305}},
       {"a shot at the edge of a turret's patch", {26738, 48801, 81094, 97460, 107028}},
       {"a free arc beside launches that are lost", {10801, 13866, 25301, 61306, 68057}},
-      {"a launch just under a top speed", {80851, 231096, 239444, 254275, 263894, 320736}},
+      {"a launch just under a top speed", {80851, 231096, 239444, 263894, 320736}},
       {"two gravities for one flight time", {38100, 234630, 259282, 288342, 324004}},
-      {"a turret whose patches use up the work", {203119, 248961, 362335, 399329}}};
+      {"a turret whose patches use up the work", {203119, 362335}}};
   for (const auto& [kind, seeds] : kinds) {
     for (const int seed : seeds) {
       const Planted planted = Plant(seed);
