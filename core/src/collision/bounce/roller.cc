@@ -126,7 +126,8 @@ Roller::Trial Roller::Try(const Ball& start, const Touches& supports, const Face
   const double no_speed = kLevel * (speed + Norm(frame) + Norm(half_kick));
   const double reach =
       std::ranges::max_element(supports, {}, &Touch::distance)->distance + 1000 * slack;
-  const bool is_flat = std::ranges::all_of(faces, &std::optional<Triangle>::has_value);
+  const bool is_flat =
+      std::ranges::all_of(faces, [](const auto& face) { return face.has_value(); });
   const Vec3 halfway =
       ball.position + (ball.velocity + guess.velocity + 2 * frame) * (duration / 4);
   const Touches middle =
