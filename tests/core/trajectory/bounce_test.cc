@@ -10,7 +10,6 @@
 
 #include "deadeye/core/tactics/trajectory.h"
 #include "tests/core/geometry/shapes.h"
-#include "tests/core/support/trials.h"
 
 namespace deadeye {
 namespace {
@@ -270,7 +269,7 @@ std::vector<Obstacle> Yard(Dice& dice) {
 }
 
 TEST(Bounce, NeverGainsEnergyOrEntersASolid) {
-  for (int seed = 0; seed < Trials(150); ++seed) {
+  for (int seed = 0; seed < 150; ++seed) {
     SCOPED_TRACE(seed);
     Dice dice(seed);
     const std::vector<Obstacle> yard = Yard(dice);
