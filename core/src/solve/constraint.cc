@@ -139,6 +139,7 @@ class Lateral : public Constraint {
   }
 
   Gravities GravitiesOf(const Problem& problem, const Member& member) const override {
+    if (!solves_gravity) return {};
     const Heights heights = mode_.apex_height
                                 ? ApexSags(problem, member, *mode_.apex_height)
                                 : MidflightSags(problem, member, *mode_.midflight_height);

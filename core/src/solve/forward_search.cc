@@ -202,9 +202,7 @@ class ForwardSearch {
     const Vec3 gap = problem_.Gap(member.launch_time, member.impact_time());
     member.length = member.size = Norm(gap) + Norm(member.profile.velocity) * time;
     const Vec3 miss = member.profile.position - gap;
-    const auto [asked, flown] = constraint_.solves_gravity
-                                    ? constraint_.GravitiesOf(problem_, member)
-                                    : Constraint::Gravities{};
+    const auto [asked, flown] = constraint_.GravitiesOf(problem_, member);
     const auto& errors =
         trial.errors = {miss.x, miss.y, miss.z, constraint_.Excess(problem_, member),
                         (flown - asked) * time * time / 8};

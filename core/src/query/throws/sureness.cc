@@ -10,14 +10,11 @@
 namespace deadeye {
 namespace {
 
-constexpr double kWildStray = 20;
-
-// How far a throw ends from the target when its aim is off, in units of the reach.
-double StrayAt(const Thrower& thrower, Shot shot, Offset offset, Accuracy accuracy) {
+// The throw, with its aim off by `offset` times the aim error.
+Attempt Shaken(const Thrower& thrower, Shot shot, Offset offset, Accuracy accuracy) {
   shot.direction =
       Deflect(thrower.problem().scene, shot.direction, offset, thrower.query().aim_error_degrees);
-  const Attempt attempt = thrower.Follow(shot, accuracy);
-  return attempt.faults > 0 ? kWildStray : std::min(attempt.distance / thrower.reach(), kWildStray);
+  return thrower.Follow(shot, accuracy);
 }
 
 }  // namespace
@@ -35,17 +32,21 @@ double Tally::Share(int most) {
   };
   while (samples_ < most && (samples_ % kRound != 0 || in_doubt()) &&
          thrower_->problem().budget.status().ok()) {
-    arrivals_ += StrayAt(*thrower_, shot_, EvenGaussian(samples_++), Accuracy::kExact) <= 1 ? 1 : 0;
+    const Attempt attempt = Shaken(*thrower_, shot_, EvenGaussian(samples_++), Accuracy::kExact);
+    arrivals_ += thrower_->Arrives(attempt) ? 1 : 0;
   }
   return static_cast<double>(arrivals_) / std::max(samples_, 1);
 }
 
 double StrayAround(const Thrower& thrower, const Shot& shot) {
+  constexpr double kWild = 20;
   constexpr std::array<Offset, 4> kRing{{{1.5, 0}, {-1.5, 0}, {0, 1.5}, {0, -1.5}}};
   const auto ring = std::span(kRing).first(thrower.problem().scene.planar() ? 2 : 4);
   double sum = 0;
   for (const Offset offset : ring) {
-    const double stray = StrayAt(thrower, shot, offset, Accuracy::kRough);
+    const Attempt attempt = Shaken(thrower, shot, offset, Accuracy::kRough);
+    const double stray =
+        attempt.faults > 0 ? kWild : std::min(attempt.distance / thrower.reach(), kWild);
     sum += std::log1p(stray * stray);
   }
   return sum / static_cast<double>(ring.size());
