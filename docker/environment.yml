@@ -14,6 +14,7 @@ dependencies:
   - libboost-headers=1.91.0
   - libgrpc=1.83.1
   - libhwy=1.4.0
+  - libnghttp2=1.68.1
   - libpng=1.6.59
   - libprotobuf=7.35.1
   - ninja=1.13.2

@@ -8,8 +8,9 @@ deadeye_add_folders()
 
 find_package(absl CONFIG REQUIRED)
 
-# No code refers to the service's descriptor, so a static library would leave it out of reflection.
-add_executable(deadeye-server flags.cc main.cc server.cc $<TARGET_OBJECTS:deadeye_proto>)
+# No code refers to the services' descriptors, so a static library would leave them out of reflection.
+add_executable(deadeye-server flags.cc main.cc server.cc
+  $<TARGET_OBJECTS:deadeye_proto> $<TARGET_OBJECTS:deadeye_standard_protos>)
 deadeye_target(deadeye-server)
 target_compile_definitions(deadeye-server PRIVATE DEADEYE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(deadeye-server

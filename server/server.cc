@@ -27,7 +27,7 @@ constexpr absl::Duration kPartingTime = absl::Milliseconds(250);
 // half.
 void FitDescriptorLimit(Options& options) {
   constexpr int64_t kOwnDescriptors = 24;
-  constexpr int64_t kDescriptorsPerGrpcConnection = 2;
+  constexpr int64_t kDescriptorsPerGrpcConnection = 2;  // Its own, and its share of a loop's.
   rlimit limit{};
   if (getrlimit(RLIMIT_NOFILE, &limit) != 0) return;
   const rlimit raised{.rlim_cur = limit.rlim_max, .rlim_max = limit.rlim_max};

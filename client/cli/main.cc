@@ -180,7 +180,7 @@ void Complain(const std::string& message) {
   std::fprintf(stderr, "deadeye: %s\n", Printable(message).c_str());
 }
 
-// A server that refuses a TLS handshake hangs up without a word, so the likely cause is named here.
+// gRPC does not pass on why a server refused a TLS handshake, so the likely cause is named here.
 const char* Hint(const absl::Status& status, const Options& options) {
   if (absl::IsUnauthenticated(status)) return "; see --token_file";
   const auto says = [&](const char* words) { return absl::StrContains(status.message(), words); };
@@ -189,7 +189,7 @@ const char* Hint(const absl::Status& status, const Options& options) {
     return "; the server's certificate has expired, or --tls_ca does not vouch for it";
   }
   if (!says("Socket closed") && !says("Connection reset") && !says("Broken pipe") &&
-      !says("ALERT") && !says("End of TCP stream")) {
+      !says("ALERT") && !says("End of TCP stream") && !says("Endpoint read failed")) {
     return "";
   }
   if (options.tls_cert) {

@@ -3,6 +3,7 @@
 #include <optional>
 #include <utility>
 
+#include "server/api/guard.h"
 #include "server/api/level_upload.h"
 
 namespace deadeye::server {
@@ -10,21 +11,19 @@ namespace deadeye::server {
 // What unary calls and streams have in common.
 class AimService::AimCall : public Call, public Job {
  public:
-  AimCall(AimService& service, api::Rpc rpc, std::unique_ptr<Arrival> arrival,
-          std::shared_ptr<Client> client)
-      : Call(std::move(arrival)), Job(std::move(client)), service_(service), rpc_(rpc) {}
+  AimCall(AimService& service, api::Rpc rpc, const Arrival& arrival)
+      : Call(arrival), Job(arrival.client), service_(service), rpc_(rpc) {}
 
   absl::Status Abandoned() const final {
     // A client cancels at its own deadline, a little before the server's copy of it.
     const bool over = done();
-    if (DeadlineIsWithin(over ? 50 : 0)) return absl::DeadlineExceededError("the deadline passed");
+    if (Clock::now() + std::chrono::milliseconds(over ? 50 : 0) >= deadline()) {
+      return absl::DeadlineExceededError("the deadline passed");
+    }
     return over ? absl::CancelledError("the client cancelled the call") : absl::OkStatus();
   }
 
-  void WillWait() final {
-    WatchClient();
-    Suspend();
-  }
+  void WillWait() final { Suspend(); }
 
   void Finish(absl::StatusOr<api::Reply> reply) final {
     if (!suspended()) return Respond(std::move(reply));
@@ -35,36 +34,25 @@ class AimService::AimCall : public Call, public Job {
  protected:
   virtual void OnAnswer(std::string body) = 0;
 
-  Runtime& runtime() const { return service_.runtime_; }
-
-  absl::Status Authenticate() const {
-    if (!runtime().security.has_token()) return absl::OkStatus();
-    return runtime().security.Authenticate(arrival().Header("authorization"));
+  // For a caller with the token.
+  virtual void OnAdmitted() {
+    const absl::Status room = hold().Resize(kCallBytes);
+    room.ok() ? Read() : Refuse(room);
   }
 
-  // Adds the last Read's message to `request`, if there was one.
-  void Dispatch(Request request) {
-    constexpr size_t kMostBytesToGatherHere = 256 << 10;  // A fifth of a millisecond.
+  Runtime& runtime() const { return service_.runtime_; }
+
+  void Dispatch(Request request, const Message* message) {
     request.rpc = rpc_;
     request.after_shutdown = in_flight_.after_shutdown();
-    if (const std::optional<Message> read = message()) {
-      request.compressed = read->compressed;
-      if (read->size <= kMostBytesToGatherHere) {
-        request.bytes = TakeMessage();
-      } else {
-        request.gather = [this] { return TakeMessage(); };
-      }
+    if (message != nullptr) {
+      request.bytes = message->bytes;
+      request.compressed = message->compressed;
     }
     runtime().dispatcher.Run(*this, request);
   }
 
-  void ReadFirstMessage() {
-    absl::Status status = Authenticate();
-    if (status.ok()) status = hold().Resize(kCallBytes);
-    status.ok() ? Read() : Refuse(status);
-  }
-
-  void Refuse(const absl::Status& status) {
+  void Refuse(const absl::Status& status) final {
     runtime().dispatcher.Refuse(rpc_, status);
     Close(status);
   }
@@ -72,6 +60,15 @@ class AimService::AimCall : public Call, public Job {
   AimService& service_;
 
  private:
+  void OnStarted(const CallHeaders& headers) final {
+    const absl::Status status = runtime().security.Authenticate(headers.authorization);
+    status.ok() ? OnAdmitted() : Refuse(status);
+  }
+
+  absl::Status CheckSize(size_t bytes) const final {
+    return api::CheckRequestSize(bytes, runtime().options.limits);
+  }
+
   void OnResumed() final { Respond(*std::exchange(reply_, std::nullopt)); }
 
   void Respond(absl::StatusOr<api::Reply> reply) {
@@ -88,11 +85,8 @@ class AimService::UnaryCall final : public AimCall {
   using AimCall::AimCall;
 
  private:
-  void OnStarted() override { ReadFirstMessage(); }
-
-  void OnRead(bool /*ok*/) override {
-    // Not counted: gRPC may have failed it already, as too large or cancelled, and does not say.
-    message() ? Dispatch({}) : Close(NoMessageError());
+  void OnRead(const Message* message) override {
+    message != nullptr ? Dispatch({}, message) : Refuse(NoMessageError());
   }
 
   void OnAnswer(std::string body) override { CloseWith(std::move(body), std::move(hold())); }
@@ -111,46 +105,34 @@ class AimService::StreamCall final : public AimCall {
   }
 
  private:
-  void OnStarted() override {
-    if (const absl::Status status = Open(); !status.ok()) return Refuse(status);
-    WatchClient();
-    WriteHeaders();  // Some clients wait for them before they send.
-  }
-
-  absl::Status Open() {
-    if (absl::Status status = Authenticate(); !status.ok()) return status;
+  void OnAdmitted() override {
     const int limit = runtime().options.max_open_streams;
     if (++service_.open_streams_ > limit) {
       --service_.open_streams_;
-      return OverloadedError("max_open_streams", limit);
+      return Refuse(OverloadedError("max_open_streams", limit));
     }
     open_ = true;
     runtime().metrics.Add(Metrics::Gauge::kOpenStreams, 1);
-    return absl::OkStatus();
+    WriteHeaders();  // Some clients wait for them before they send.
+    OnWritten();
   }
 
   void OnAnswer(std::string body) override { Write(std::move(body), std::move(hold())); }
 
-  void OnWritten(bool ok) override {
-    if (!ok) return Close(absl::CancelledError());
-    if (runtime().lifecycle.stopping()) return Close(ShuttingDownError());
-    idle_ = true;
-    Read(/*may_idle=*/true);
+  void OnWritten() override {
+    runtime().lifecycle.stopping() ? Close(ShuttingDownError()) : Read(/*may_idle=*/true);
   }
 
-  void OnRead(bool ok) override {
-    if (!std::exchange(idle_, false)) return;  // Shutdown has closed the stream meanwhile.
-    if (!message()) return Close(ok ? absl::OkStatus() : NoMessageError());
-    Dispatch({.stream = &stream_});
+  void OnRead(const Message* message) override {
+    message != nullptr ? Dispatch({.stream = &stream_}, message) : Close(absl::OkStatus());
   }
 
   void OnShutdown() override {
-    if (std::exchange(idle_, false)) Close(ShuttingDownError());
+    if (reading()) Close(ShuttingDownError());
   }
 
   Stream stream_{client()};
   bool open_ = false;
-  bool idle_ = false;  // Waiting for the client's next message.
 };
 
 // PutLevel: each message is added before the next is read, and the client's end brings the answer.
@@ -159,13 +141,11 @@ class AimService::UploadCall final : public AimCall {
   using AimCall::AimCall;
 
  private:
-  void OnStarted() override { ReadFirstMessage(); }
-
-  void OnRead(bool ok) override {
-    ended_ = !message();
+  void OnRead(const Message* message) override {
+    ended_ = message == nullptr;
     const bool first = !std::exchange(begun_, true);
-    if (!ok || (ended_ && first)) return Close(NoMessageError());
-    Dispatch({.upload = &upload_, .ends_upload = ended_});
+    if (ended_ && first) return Refuse(NoMessageError());
+    Dispatch({.upload = &upload_, .ends_upload = ended_}, message);
   }
 
   void OnAnswer(std::string body) override {
@@ -179,18 +159,12 @@ class AimService::UploadCall final : public AimCall {
   bool ended_ = false;
 };
 
-std::unique_ptr<Call> AimService::NewCall(std::string_view method,
-                                          std::unique_ptr<Arrival>& arrival,
-                                          std::shared_ptr<Client> client) {
+std::unique_ptr<Call> AimService::NewCall(std::string_view method, const Arrival& arrival) {
   const std::optional<api::Rpc> rpc = api::FindRpc(method);
   if (!rpc) return nullptr;
-  if (rpc == api::Rpc::kStreamBatches) {
-    return std::make_unique<StreamCall>(*this, *rpc, std::move(arrival), std::move(client));
-  }
-  if (rpc == api::Rpc::kPutLevel) {
-    return std::make_unique<UploadCall>(*this, *rpc, std::move(arrival), std::move(client));
-  }
-  return std::make_unique<UnaryCall>(*this, *rpc, std::move(arrival), std::move(client));
+  if (rpc == api::Rpc::kStreamBatches) return std::make_unique<StreamCall>(*this, *rpc, arrival);
+  if (rpc == api::Rpc::kPutLevel) return std::make_unique<UploadCall>(*this, *rpc, arrival);
+  return std::make_unique<UnaryCall>(*this, *rpc, arrival);
 }
 
 }  // namespace deadeye::server

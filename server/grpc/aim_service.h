@@ -16,9 +16,8 @@ class AimService {
  public:
   explicit AimService(Runtime& runtime) : runtime_(runtime) {}
 
-  // Takes `arrival`, unless the service has no such method: then it is null.
-  std::unique_ptr<Call> NewCall(std::string_view method, std::unique_ptr<Arrival>& arrival,
-                                std::shared_ptr<Client> client);
+  // Null if the service has no such method.
+  std::unique_ptr<Call> NewCall(std::string_view method, const Arrival& arrival);
 
  private:
   class AimCall;

@@ -1,143 +1,118 @@
-// Calls as state machines, on gRPC's core API. Its generic C++ API takes over a fifth more CPU for
-// each call: tests/load measures the two.
 #pragma once
 
-#include <array>
 #include <atomic>
-#include <list>
+#include <cstdint>
 #include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
 
 #include "absl/status/status.h"
-#include "grpc/byte_buffer.h"
-#include "grpc/grpc.h"
-#include "grpcpp/support/slice.h"
-#include "server/grpc/intake.h"
+#include "server/grpc/headers.h"
+#include "server/grpc/inbox.h"
 #include "server/runtime/client.h"
 #include "server/runtime/quota.h"
 
 namespace deadeye::server {
 
+class Session;
+
 inline absl::Status NoMessageError() {
-  return absl::InvalidArgumentError("request: is missing or cut short; send one whole message");
+  return absl::InvalidArgumentError("request: is missing; send one whole message");
 }
 
-// gRPC refuses an operation only if it is asked for out of turn. That ends the program.
-void CheckInTurn(grpc_call_error error);
-
-// A client's call, as gRPC hands it over. None of its messages has been read.
+// A call that a client has just opened.
 struct Arrival {
-  Arrival() { grpc_call_details_init(&details); }
-  ~Arrival();
-  Arrival(const Arrival&) = delete;
-  Arrival& operator=(const Arrival&) = delete;
-
-  void Admit(std::shared_ptr<Intake> intake);  // Gives it its ticket.
-
-  std::string_view path() const;
-  std::string_view Header(std::string_view name) const;  // Empty if there is none.
-
-  grpc_call* call = nullptr;
-  grpc_call_details details{};
-  grpc_metadata_array headers{};
-  std::optional<Intake::Ticket> ticket;
+  Session& session;
+  int32_t stream_id;
+  const std::shared_ptr<Client>& client;
+  const CallHeaders& headers;
 };
 
-// One call. Its poller owns it, runs it on one thread, and destroys it when no operation is left.
+// One call, as a state machine. Its session owns it and runs it on one thread.
 class Call {
  public:
-  explicit Call(std::unique_ptr<Arrival> arrival) : arrival_(std::move(arrival)) {}
-  virtual ~Call();
+  explicit Call(const Arrival& arrival);
+  virtual ~Call() = default;
   Call(const Call&) = delete;
   Call& operator=(const Call&) = delete;
 
  protected:
-  struct Message {
-    size_t size = 0;
-    bool compressed = false;
-  };
-
-  virtual void OnStarted() = 0;
-  virtual void OnRead(bool /*ok*/) {}
-  virtual void OnWritten(bool /*ok*/) {}
+  virtual void OnStarted(const CallHeaders& headers) = 0;
+  // With no message once the client has sent its last. The message lasts until the next operation.
+  virtual void OnRead(const Message* /*message*/) {}
+  virtual void OnWritten() {}
   virtual void OnResumed() {}
   virtual void OnShutdown() {}  // Called again and again, once the server is stopping.
 
-  // The client has --grpc_timeout for each of these, except for a read that `may_idle`. `hold`
-  // counts a message until gRPC lets go of it.
+  // Whether a message of so many bytes may come.
+  virtual absl::Status CheckSize(size_t /*bytes*/) const { return absl::OkStatus(); }
+  // Ends a call whose message could not be taken.
+  virtual void Refuse(const absl::Status& status) { Close(status); }
+
+  // The client has --grpc_timeout for each of these, except that a read that `may_idle` waits for
+  // a message to begin. `hold` counts a message until it has left.
   void Read(bool may_idle = false);
   void WriteHeaders();
   void Write(std::string message, Quota::Hold hold);
-  void Close(const absl::Status& status);
   void CloseWith(std::string message, Quota::Hold hold);
+  // At once, whatever is left unwritten. Only the first status counts.
+  void Close(const absl::Status& status);
 
-  // For a call that reads no more: it is spared when its connection sends too much.
-  void LeaveIntake() { arrival_->ticket.reset(); }
-
-  // Keeps the call until its client is gone, and lets done() tell of that.
-  void WatchClient();
-  // Keeps the call until Resume, which any thread may call, has led to OnResumed.
-  void Suspend();
+  // Keeps the call as it is until Resume, which any thread may call, has led to OnResumed.
+  void Suspend() { state_ = State::kSuspended; }
   void Resume();
-  bool suspended() const { return suspended_; }
+  bool suspended() const { return state_ == State::kSuspended; }
+  bool reading() const { return state_ == State::kReading; }
 
-  // What the last Read brought. Nothing if no message came whole.
-  std::optional<Message> message() const;
-  // Its bytes, in one piece and cut to `most`. They last until the next operation. While the call
-  // is suspended, any thread may take them.
-  std::string_view TakeMessage(size_t most = std::string_view::npos);
-  const Arrival& arrival() const { return *arrival_; }
+  Client& caller() const { return *client_; }
+  Quota::Hold NewHold() const { return Quota::Hold({client_, &client_->messages}); }
 
   // Any thread may ask these.
-  bool done() const { return done_.load(std::memory_order_relaxed); }
-  bool DeadlineIsWithin(int milliseconds) const;
+  bool done() const { return done_.load(std::memory_order_relaxed); }  // Its stream has closed.
+  Clock::time_point deadline() const { return deadline_; }
 
  private:
-  friend class Poller;
-  class Batch;
+  friend class Session;
 
-  enum class Step { kRead, kWritten, kClosed, kDone, kResumed };
+  // In kWritten and kResumed, the call waits for its turn to be told.
+  enum class State { kIdle, kReading, kWriting, kWritten, kSuspended, kResumed, kClosed };
 
-  // The tag of an operation.
-  struct Event {
-    Call* call;
-    Step step;
+  // A message on its way out.
+  struct Outgoing {
+    std::string bytes;
+    Quota::Hold hold;
+    size_t sent = 0;  // Its prefix included.
+    bool is_last = false;
   };
 
-  struct DestroyBuffer {
-    void operator()(grpc_byte_buffer* buffer) const { grpc_byte_buffer_destroy(buffer); }
-  };
-
-  void Handle(Step step, bool ok);
-  // Cancels the call at its deadline, or once its client has kept it waiting for `patience`.
+  // What the session tells it. A call does its work only in Advance, when its turn has come.
+  void Receive(std::string_view bytes);
+  void ReceiveEnd();
+  void EndStream();
+  void Advance();
+  // Copies out more of the outgoing message, and returns how much.
+  size_t Send(uint8_t* space, size_t most);
+  // Ends the call at its deadline, or once its client has kept it waiting for `patience`.
   void CheckClient(Clock::time_point now, Clock::duration patience);
 
-  void* Expect(Step step);
-  Batch Sending();
-  void AddMessage(Batch& batch, std::string message, Quota::Hold hold);
-  void End(Batch batch, const absl::Status& status);
+  void Enter(State state);
+  void DeliverMessage();
 
-  const std::unique_ptr<Arrival> arrival_;
-  std::list<std::unique_ptr<Call>>::iterator place_;  // In its poller's list.
-  std::array<Event, 5> events_{{{this, Step::kRead},
-                                {this, Step::kWritten},
-                                {this, Step::kClosed},
-                                {this, Step::kDone},
-                                {this, Step::kResumed}}};
-  int expected_ = 0;  // Events that are yet to come.
-  bool waits_for_client_ = false;
+  Session& session_;
+  const int32_t stream_id_;
+  const std::shared_ptr<Client> client_;
+  const Clock::time_point deadline_;
+  State state_ = State::kIdle;
+  Inbox inbox_;
+  std::optional<Message> message_;
+  std::optional<Outgoing> outgoing_;
   std::optional<Clock::time_point> seen_waiting_;  // When CheckClient first saw this wait.
-  grpc_byte_buffer* received_ = nullptr;
-  grpc::Slice taken_;
-  std::unique_ptr<grpc_byte_buffer, DestroyBuffer> sent_;
+  bool may_idle_ = false;
+  bool client_has_ended_ = false;
   bool headers_sent_ = false;
-  bool watching_ = false;
-  bool suspended_ = false;
-  int cancelled_ = 0;
+  bool queued_ = false;  // For a turn.
   std::atomic<bool> done_ = false;
-  std::atomic<bool> resumed_ = false;  // Orders what the other thread wrote before OnResumed.
 };
 
 }  // namespace deadeye::server

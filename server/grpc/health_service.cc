@@ -5,18 +5,16 @@
 
 #include "grpc/health/v1/health.pb.h"
 #include "server/grpc/aim_service.h"
-#include "server/runtime/inflate.h"
+#include "server/grpc/public_call.h"
 
 namespace deadeye::server {
 namespace {
 
 using Response = grpc::health::v1::HealthCheckResponse;
 
-constexpr size_t kMaxRequestBytes = 1'024;  // Anyone may ask, so copy and parse little.
-
 bool AsksAboutThisServer(const std::string& message) {
   grpc::health::v1::HealthCheckRequest request;
-  return message.size() <= kMaxRequestBytes && request.ParseFromString(message) &&
+  return request.ParseFromString(message) &&
          (request.service().empty() || request.service() == kAimServiceName);
 }
 
@@ -28,37 +26,17 @@ std::string ToResponse(Response::ServingStatus status) {
 
 }  // namespace
 
-class HealthService::HealthCall : public Call {
+class HealthService::HealthCall : public PublicCall {
  public:
-  HealthCall(HealthService& service, std::unique_ptr<Arrival> arrival,
-             std::shared_ptr<Client> client)
-      : Call(std::move(arrival)), service_(service), client_(std::move(client)) {}
+  HealthCall(HealthService& service, const Arrival& arrival)
+      : PublicCall(arrival), service_(service) {}
 
  protected:
-  virtual void OnRequest(const std::string& request) = 0;
-
   Response::ServingStatus Status() const {
     return service_.runtime_.lifecycle.stopping() ? Response::NOT_SERVING : Response::SERVING;
   }
 
   HealthService& service_;
-  const std::shared_ptr<Client> client_;
-  Quota::Hold hold_{{client_, &client_->messages}};
-
- private:
-  void OnStarted() final {
-    const absl::Status room = hold_.Resize(kCallBytes);
-    room.ok() ? Read() : Close(room);
-  }
-
-  void OnRead(bool /*ok*/) final {
-    if (!message()) return Close(NoMessageError());
-    const bool compressed = message()->compressed;
-    const std::string_view bytes = TakeMessage(kMaxRequestBytes + 1);
-    const absl::StatusOr<std::string> request =
-        compressed ? Inflate(bytes, kMaxRequestBytes) : std::string(bytes);
-    request.ok() ? OnRequest(*request) : Close(request.status());
-  }
 };
 
 class HealthService::CheckCall final : public HealthCall {
@@ -94,7 +72,7 @@ class HealthService::WatchCall final : public HealthCall {
   using HealthCall::HealthCall;
 
   ~WatchCall() override {
-    if (counted_ && --client_->health_watches > 0) --service_.further_watches_;
+    if (counted_ && --caller().health_watches > 0) --service_.further_watches_;
   }
 
  private:
@@ -102,17 +80,15 @@ class HealthService::WatchCall final : public HealthCall {
     // A client that balances by health cannot call at all without its one watch.
     counted_ = true;
     const int limit = service_.runtime_.options.max_open_streams;
-    if (++client_->health_watches > 1 && ++service_.further_watches_ > limit) {
+    if (++caller().health_watches > 1 && ++service_.further_watches_ > limit) {
       return Close(OverloadedError("max_open_streams", limit));
     }
     known_ = AsksAboutThisServer(request);
-    LeaveIntake();
-    WatchClient();
-    OnWritten(/*ok=*/true);
+    OnWritten();
   }
 
-  void OnWritten(bool ok) override {
-    can_write_ = ok;
+  void OnWritten() override {
+    can_write_ = true;
     Report();
   }
 
@@ -123,7 +99,7 @@ class HealthService::WatchCall final : public HealthCall {
     if (!can_write_ || status == reported_) return;
     can_write_ = false;
     reported_ = status;
-    Write(ToResponse(status), Quota::Hold({client_, &client_->messages}));
+    Write(ToResponse(status), NewHold());
     hold_.Clear();  // From here on the count of watches bounds it.
   }
 
@@ -133,17 +109,11 @@ class HealthService::WatchCall final : public HealthCall {
   bool can_write_ = false;
 };
 
-std::unique_ptr<Call> HealthService::NewCall(std::string_view method,
-                                             std::unique_ptr<Arrival>& arrival,
-                                             std::shared_ptr<Client> client) {
-  if (method == "Check") {
-    return std::make_unique<CheckCall>(*this, std::move(arrival), std::move(client));
-  }
-  if (method == "List") {
-    return std::make_unique<ListCall>(*this, std::move(arrival), std::move(client));
-  }
-  if (method != "Watch") return nullptr;
-  return std::make_unique<WatchCall>(*this, std::move(arrival), std::move(client));
+std::unique_ptr<Call> HealthService::NewCall(std::string_view method, const Arrival& arrival) {
+  if (method == "Check") return std::make_unique<CheckCall>(*this, arrival);
+  if (method == "List") return std::make_unique<ListCall>(*this, arrival);
+  if (method == "Watch") return std::make_unique<WatchCall>(*this, arrival);
+  return nullptr;
 }
 
 }  // namespace deadeye::server

@@ -11,15 +11,13 @@ namespace deadeye::server {
 
 inline constexpr std::string_view kHealthServiceName = "grpc.health.v1.Health";
 
-// grpc.health.v1.Health, for the whole server ("") and for the aim service. gRPC's own admits
-// any number of watches, and would say SERVING with every poller stuck.
+// grpc.health.v1.Health, for the whole server ("") and for the aim service.
 class HealthService {
  public:
   explicit HealthService(const Runtime& runtime) : runtime_(runtime) {}
 
-  // Takes `arrival`, unless the service has no such method: then it is null.
-  std::unique_ptr<Call> NewCall(std::string_view method, std::unique_ptr<Arrival>& arrival,
-                                std::shared_ptr<Client> client);
+  // Null if the service has no such method.
+  std::unique_ptr<Call> NewCall(std::string_view method, const Arrival& arrival);
 
  private:
   class HealthCall;

@@ -1,9 +1,3 @@
-find_package(Boost 1.74 CONFIG QUIET)
-if(NOT Boost_FOUND)  # Some packages of the headers come without a CMake file.
-  find_path(DEADEYE_BOOST_INCLUDE_DIR boost/beast.hpp REQUIRED)
-  set(Boost_INCLUDE_DIRS "${DEADEYE_BOOST_INCLUDE_DIR}")
-endif()
-
 set(DEADEYE_PLAYGROUND "" CACHE FILEPATH
   "The single-file page to serve at /. Empty: client/web/dist/index.html, once it is built")
 set(page "${DEADEYE_PLAYGROUND}")
@@ -28,6 +22,6 @@ add_library(deadeye_http STATIC
   playground_html.inc)
 deadeye_target(deadeye_http)
 target_include_directories(deadeye_http SYSTEM
-  PRIVATE "${CMAKE_CURRENT_BINARY_DIR}" ${Boost_INCLUDE_DIRS} "${RAPIDJSON_INCLUDE_DIR}")
+  PRIVATE "${CMAKE_CURRENT_BINARY_DIR}" "${RAPIDJSON_INCLUDE_DIR}")
 target_compile_definitions(deadeye_http PRIVATE DEADEYE_VERSION="${PROJECT_VERSION}")
-target_link_libraries(deadeye_http PUBLIC deadeye_runtime PRIVATE deadeye_proto)
+target_link_libraries(deadeye_http PUBLIC deadeye_runtime PRIVATE deadeye_net deadeye_proto)

@@ -11,6 +11,6 @@ add_library(deadeye_runtime STATIC
 deadeye_target(deadeye_runtime)
 target_link_libraries(deadeye_runtime
   PUBLIC deadeye_api absl::time OpenSSL::SSL Threads::Threads
-  PRIVATE deadeye_proto gRPC::gpr prometheus-cpp::core spdlog::spdlog ZLIB::ZLIB
+  PRIVATE deadeye_proto prometheus-cpp::core spdlog::spdlog ZLIB::ZLIB
     $<TARGET_NAME_IF_EXISTS:absl::log_globals> $<TARGET_NAME_IF_EXISTS:absl::log_initialize>
     $<TARGET_NAME_IF_EXISTS:absl::log_sink_registry>)

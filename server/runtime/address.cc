@@ -80,13 +80,6 @@ absl::StatusOr<Address> Address::Resolve(const std::string& text) {
   return address;
 }
 
-Address Address::OfPeer(int socket) {
-  Address address;
-  address.size_ = sizeof(address.storage_);
-  getpeername(socket, address.As<sockaddr>(), &address.size_);
-  return address;
-}
-
 absl::StatusOr<int> Address::Listen() {
   if (IsAbandonedSocketFile()) RemoveSocketFile();
   const int listener = socket(family(), SOCK_STREAM, 0);

@@ -17,9 +17,6 @@ class Address {
   // HOST:PORT, [IPV6]:PORT or unix:PATH. A host name stands for one address, IPv4 if it has one.
   static absl::StatusOr<Address> Resolve(const std::string& text);
 
-  // The other end of a connected socket.
-  static Address OfPeer(int socket);
-
   // A listening socket, which the caller must close. Port 0 becomes the port that was bound. A
   // socket file is replaced only if no server answers on it.
   absl::StatusOr<int> Listen();

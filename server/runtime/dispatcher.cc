@@ -65,7 +65,7 @@ Lane LaneOfLevel(const Request& request) {
 
 // A stream outlives the refusal of one message.
 absl::StatusOr<api::Reply> Refusal(const Request& request, const absl::Status& status) {
-  if (request.stream == nullptr || request.compressed || request.gather) return status;
+  if (request.stream == nullptr || request.compressed) return status;
   return api::RefuseTick(request.bytes, status);
 }
 
@@ -99,8 +99,8 @@ void Dispatcher::Run(Job& job, const Request& request) {
   bool light =
       !known_long && request.bytes.size() <= (binary ? kLightBinaryBytes : kLightJsonBytes);
   const bool level = request.rpc == api::Rpc::kPutLevel;
-  if (request.gather || level) {
-    light = request.gather != nullptr;
+  if (level) {
+    light = false;
   } else if (light && binary && job.client_->inline_after.load() <= job.progress_.start) {
     if (auto reply = AttemptInline(job)) return Finish(job, *std::move(reply));
     light = false;
@@ -162,10 +162,6 @@ void Dispatcher::Enqueue(Job& job, Lane lane) {
 
 void Dispatcher::Work(Job& job, Lane lane) {
   if (const absl::Status reason = ReasonToStop(job); !reason.ok()) return Release(job, reason);
-  if (job.request_.gather) {
-    job.request_.bytes = std::exchange(job.request_.gather, nullptr)();
-    return Enqueue(job, Lane::kMedium);
-  }
   const bool heavy = lane != Lane::kLight;
   if (heavy && ++heavy_calls_ == 1) {
     const std::lock_guard lock(tender_mutex_);
@@ -246,8 +242,8 @@ std::optional<Dispatcher::Result> Dispatcher::Attempt(Job& job, Lane lane) {
     // A tick with a time budget starts light, so that its cheap queries wait in no long queue.
     job.expect_long_ = run.spent >= kAllowedSteps[0] && !job.progress_.deadline;
     return reply;
-  } catch (const std::bad_alloc&) {  // Others may yet fit, and so may this one later.
-    return absl::UnavailableError("the server is overloaded: the system gave it no more memory");
+  } catch (const std::bad_alloc&) {
+    return OutOfMemoryError();
   } catch (const std::exception& error) {
     Log(Severity::kError, absl::StrCat("a call failed: ", error.what()));
     return absl::InternalError("the server failed to answer; its log says why");

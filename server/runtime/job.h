@@ -25,8 +25,6 @@ struct Request {
   api::Rpc rpc = api::Rpc::kGetServerInfo;
   api::Encoding encoding = api::Encoding::kBinary;
   std::string_view bytes;
-  // In place of `bytes`, for a large message that is still in pieces. A worker calls it at once.
-  std::function<std::string_view()> gather;
   bool compressed = false;
   // For a message of PutLevel's stream, and once more with `ends_upload` and no message.
   api::LevelUpload* upload = nullptr;

@@ -8,17 +8,12 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "google/protobuf/stubs/common.h"
-#include "grpcpp/version_info.h"
 #include "spdlog/logger.h"
 #include "spdlog/sinks/stdout_sinks.h"
 
-// Both libraries moved from logging of their own to Abseil's.
-#define DEADEYE_GRPC_HAS_OWN_LOG (GRPC_CPP_VERSION_MAJOR == 1 && GRPC_CPP_VERSION_MINOR < 65)
+// Protobuf moved from logging of its own to Abseil's.
 #define DEADEYE_PROTOBUF_HAS_OWN_LOG (GOOGLE_PROTOBUF_VERSION < 4022000)
 
-#if DEADEYE_GRPC_HAS_OWN_LOG
-#include "grpc/support/log.h"
-#endif
 #if DEADEYE_PROTOBUF_HAS_OWN_LOG
 #include "google/protobuf/stubs/logging.h"
 #else
@@ -44,7 +39,7 @@ struct State {
   bool json = false;
 };
 
-// Never destroyed: gRPC's threads may log while the process exits.
+// Never destroyed: threads may log while the process exits.
 State& TheLog() {
   static auto* const state = new State;
   return *state;
@@ -63,18 +58,12 @@ std::string Escape(std::string_view text, bool json) {
   return escaped;
 }
 
-// Any caller can make the libraries complain, with a bad handshake or bad UTF-8, so that is debug.
+// Any caller can make Protobuf complain, with bad UTF-8, so that is debug.
 void LogForLibrary(const std::string& message, bool fatal) {
   Log(fatal ? Severity::kError : Severity::kDebug, message);
 }
 
 void CaptureLibraryLogs() {
-#if DEADEYE_GRPC_HAS_OWN_LOG
-  gpr_set_log_function([](gpr_log_func_args* entry) {
-    const std::string message = entry->message;
-    LogForLibrary(message, /*fatal=*/message.starts_with("assertion failed"));
-  });
-#endif
 #if DEADEYE_PROTOBUF_HAS_OWN_LOG
   google::protobuf::SetLogHandler(
       [](google::protobuf::LogLevel level, const char*, int, const std::string& message) {

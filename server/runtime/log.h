@@ -9,7 +9,7 @@ namespace deadeye::server {
 
 enum class Severity { kDebug, kInfo, kWarning, kError };
 
-// Takes the values of --log_format and --log_level. From then on, what gRPC and Protobuf have to
+// Takes the values of --log_format and --log_level. From then on, what Protobuf has to
 // say goes to this log too.
 absl::Status StartLog(std::string_view format, std::string_view level);
 

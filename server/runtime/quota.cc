@@ -24,7 +24,7 @@ absl::Status Quota::Hold::Resize(int64_t bytes) {
   const int64_t more = bytes - bytes_;
   Add(more);  // Before the test, so that two threads cannot both take the last of the room.
   if (more <= 0) return absl::OkStatus();
-  absl::Status status = Check(*account_, bytes);
+  absl::Status status = Check();
   if (!status.ok()) Add(-more);
   return status;
 }

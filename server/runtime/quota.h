@@ -15,6 +15,11 @@ inline constexpr int64_t kCallBytes = 16 << 10;
 // The retryable refusal of a server that is at the limit of `flag`.
 absl::Status OverloadedError(const std::string& flag, int64_t limit);
 
+// Retryable too: others may yet fit, and so may this call later.
+inline absl::Status OutOfMemoryError() {
+  return absl::UnavailableError("the server is overloaded: the system gave it no more memory");
+}
+
 // Memory that clients share. No client gets much more than half of what the others leave, unless in
 // one piece, and a twelfth beyond the limit serves those that hold little. Any thread may use it.
 class Quota {
@@ -40,7 +45,10 @@ class Quota {
 
     // Shrinking never fails. After an error it holds what it did.
     absl::Status Resize(int64_t bytes);
-    void Clear() { Add(-bytes_); }
+    // For memory that is taken already. Check then says whether Resize would have refused it.
+    void Set(int64_t bytes) { Add(bytes - bytes_); }
+    absl::Status Check() const { return Quota::Check(*account_, bytes_); }
+    void Clear() { Set(0); }
     int64_t bytes() const { return bytes_; }
 
    private:

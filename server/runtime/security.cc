@@ -67,13 +67,15 @@ void WarnIfOutOfDate(const FlagFile& file, const std::string& pem) {
   ERR_clear_error();  // The end of the file counts as one.
 }
 
-absl::Status RequireClientCertificates(const FlagFile& authority, Tls& tls) {
-  if (absl::Status read = authority.Read(tls.client_ca_pem); !read.ok()) return read;
-  SSL_CTX* const context = tls.context.get();
+absl::Status RequireClientCertificates(const FlagFile& authority, SSL_CTX* context) {
+  std::string pem;
+  if (absl::Status read = authority.Read(pem); !read.ok()) return read;
   if (SSL_CTX_load_verify_locations(context, authority.path.c_str(), nullptr) != 1) {
     return authority.OpenSslError("is not a PEM certificate");
   }
-  WarnIfOutOfDate(authority, tls.client_ca_pem);
+  WarnIfOutOfDate(authority, pem);
+  // A client with several certificates chooses by these names.
+  SSL_CTX_set_client_CA_list(context, SSL_load_client_CA_file(authority.path.c_str()));
   SSL_CTX_set_verify(context, SSL_VERIFY_PEER | SSL_VERIFY_FAIL_IF_NO_PEER_CERT, nullptr);
   // Without a name for its sessions, OpenSSL fails each client that tries to resume one.
   constexpr unsigned char kSessionName[] = "deadeye";
@@ -81,17 +83,20 @@ absl::Status RequireClientCertificates(const FlagFile& authority, Tls& tls) {
   return absl::OkStatus();
 }
 
-absl::StatusOr<Tls> LoadTls(const Options& options) {
+absl::StatusOr<std::shared_ptr<SSL_CTX>> LoadTls(const Options& options) {
   if (options.tls_cert.empty() || options.tls_key.empty()) {
     return absl::InvalidArgumentError("TLS needs both --tls_cert and --tls_key");
   }
   const FlagFile certificate{"tls_cert", options.tls_cert};
   const FlagFile key{"tls_key", options.tls_key};
-  Tls tls{.context = {SSL_CTX_new(TLS_server_method()), SSL_CTX_free}};
-  if (absl::Status read = certificate.Read(tls.certificate_pem); !read.ok()) return read;
-  if (absl::Status read = key.Read(tls.key_pem); !read.ok()) return read;
+  // OpenSSL reads the files itself, but does not say plainly why it cannot.
+  std::string pem;
+  std::string key_pem;
+  if (absl::Status read = certificate.Read(pem); !read.ok()) return read;
+  if (absl::Status read = key.Read(key_pem); !read.ok()) return read;
 
-  SSL_CTX* const context = tls.context.get();
+  std::shared_ptr<SSL_CTX> tls(SSL_CTX_new(TLS_server_method()), SSL_CTX_free);
+  SSL_CTX* const context = tls.get();
   SSL_CTX_set_min_proto_version(context, TLS1_2_VERSION);
   // The default would ask on the terminal for an encrypted key's password.
   SSL_CTX_set_default_passwd_cb(context, [](char*, int, int, void*) { return -1; });
@@ -102,9 +107,10 @@ absl::StatusOr<Tls> LoadTls(const Options& options) {
       SSL_CTX_check_private_key(context) != 1) {
     return key.OpenSslError("is not the unencrypted PEM key of --tls_cert");
   }
-  WarnIfOutOfDate(certificate, tls.certificate_pem);
+  WarnIfOutOfDate(certificate, pem);
   if (options.tls_client_ca.empty()) return tls;
-  absl::Status mutual = RequireClientCertificates({"tls_client_ca", options.tls_client_ca}, tls);
+  absl::Status mutual =
+      RequireClientCertificates({"tls_client_ca", options.tls_client_ca}, context);
   if (!mutual.ok()) return mutual;
   return tls;
 }
@@ -133,7 +139,7 @@ Digest Sha256(std::string_view bytes) {
 absl::StatusOr<Security> Security::Load(const Options& options) {
   Security security;
   if (!options.tls_cert.empty() || !options.tls_key.empty() || !options.tls_client_ca.empty()) {
-    absl::StatusOr<Tls> tls = LoadTls(options);
+    auto tls = LoadTls(options);
     if (!tls.ok()) return tls.status();
     security.tls_ = *std::move(tls);
   }

@@ -13,14 +13,6 @@ struct ssl_ctx_st;
 
 namespace deadeye::server {
 
-// The server's identity and whom it trusts, in the form that each transport needs.
-struct Tls {
-  std::string certificate_pem;
-  std::string key_pem;
-  std::string client_ca_pem;  // Empty: clients need no certificate.
-  std::shared_ptr<ssl_ctx_st> context;
-};
-
 using Digest = std::array<unsigned char, 32>;
 Digest Sha256(std::string_view bytes);
 
@@ -34,10 +26,11 @@ class Security {
   absl::Status Authenticate(std::string_view authorization) const;
 
   bool has_token() const { return token_digest_.has_value(); }
-  const std::optional<Tls>& tls() const { return tls_; }
+  // The server's identity and whom it trusts. Null without TLS.
+  ssl_ctx_st* tls() const { return tls_.get(); }
 
  private:
-  std::optional<Tls> tls_;
+  std::shared_ptr<ssl_ctx_st> tls_;
   std::optional<Digest> token_digest_;  // Comparing digests hides even the token's length.
 };
 

@@ -162,6 +162,11 @@ class Server:
     def socket(self, address=None):
         """A bare connection, to the HTTP port unless told otherwise."""
         host, _, port = (address or self.http_address).rpartition(":")
+        if host == "unix":
+            local = socket.socket(socket.AF_UNIX)
+            local.settimeout(PATIENCE)
+            local.connect(port)
+            return local
         return socket.create_connection((host, int(port)), timeout=PATIENCE)
 
     def metric(self, name, **labels):

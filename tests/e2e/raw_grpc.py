@@ -40,7 +40,8 @@ class RawConnection:
 
     def __init__(self, server, window=LARGEST_WINDOW):
         self.socket = server.socket(server.address)
-        self.socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        if self.socket.family != socket.AF_UNIX:
+            self.socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         self.calls = {}
         self._h2 = connection.H2Connection()
         self._h2.initiate_connection()

@@ -106,19 +106,26 @@ def test_a_request_that_never_comes_is_given_up(start_server):
     assert "grpc_timeout" in call.message
 
 
-@pytest.mark.parametrize(("calls", "size"), [(1, 300_000_000), (40, 4_000_000)])
-def test_unfinished_messages_cost_only_their_sender(start_server, calls, size):
-    server = start_server()
+def test_an_oversized_message_is_refused_by_its_length(server):
+    with RawConnection(server) as client:
+        call = client.call("ComputeRange", struct.pack(">xI", 300_000_000), ends=False)
+    assert call.code == RESOURCE_EXHAUSTED
+    assert "max_request_bytes" in call.message
+
+
+@pytest.mark.parametrize("unix", [False, True])
+def test_unfinished_messages_cost_only_their_sender(start_server, tmp_path, unix):
+    server = start_server(*([f"--listen=unix:{tmp_path}/grpc"] if unix else []))
     game = server.stream()
     game.ask({})
-    data = frame(bytes(size))[:-1]
+    data = frame(bytes(4_000_000))[:-1]
     with RawConnection(server) as hog:
-        first, *_ = [hog.start("ComputeRange", data, ends=False) for _ in range(calls)]
-        hog.read_until(lambda: first.over)
-    # A recent gRPC refuses an oversized message by its length.
-    if calls > 1 or first.code != RESOURCE_EXHAUSTED:
-        assert first.code == UNAVAILABLE
-        assert "max_buffered_bytes" in first.message
+        calls = [hog.start("ComputeRange", data, ends=False) for _ in range(60)]
+        hog.read_until(lambda: all(call.over or not call.unsent for call in calls))
+        assert 80e6 < server.metric("deadeye_buffered_bytes") < 110e6  # About half.
+    refused = [call for call in calls if call.over]
+    assert refused
+    assert all(c.code == UNAVAILABLE and "max_buffered_bytes" in c.message for c in refused)
     assert server.peak_is_under(150)
     assert game.ask({"tick_id": 2}).tick_id == 2
 

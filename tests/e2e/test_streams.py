@@ -5,7 +5,7 @@ from grpc import StatusCode
 from harness import failure, wait_until
 from protos import Method
 from raw_grpc import RawConnection, frame
-from scenes import LONG_VOLLEY, MEDIUM_VOLLEY, trajectory, volley
+from scenes import LONG_VOLLEY, MEDIUM_VOLLEY, terrain, trajectory, volley
 
 REACH = [{"range": {"projectile": {"speed": 30}}}]
 
@@ -36,16 +36,20 @@ def test_a_bad_message_gets_an_error_and_the_stream_goes_on_in_its_old_world(ser
     stream.close()
 
 
-def test_a_message_that_is_cut_short_is_never_answered(server):
+@pytest.mark.parametrize("kept", [1, 4, 5, 6, -1])
+def test_a_message_that_is_cut_short_fails_its_call_after_the_whole_ones(server, kept):
     whole = frame(Method("StreamBatches").encode({"tick_id": 7, "queries": REACH}))
+    level = frame(Method("PutLevel").encode({"world": terrain(4)}))
     with RawConnection(server) as client:
         alone = client.call("StreamBatches", whole)
-        followed = client.call("StreamBatches", whole + whole[:-3])
-        unary = client.call("ComputeRange", frame(bytes(100))[:50])
+        followed = client.call("StreamBatches", whole + whole[:kept])
+        upload = client.call("PutLevel", level + level[:kept])
+        unary = client.call("ComputeRange", frame(bytes(100))[:kept])
+    assert (alone.code, followed.data, upload.data) == (0, alone.data, b"")
     assert alone.data
-    assert followed.data == alone.data
-    assert unary.code == StatusCode.INVALID_ARGUMENT.value[0]
-    assert "cut short" in unary.message
+    for call in (followed, upload, unary):
+        assert call.code == StatusCode.INVALID_ARGUMENT.value[0]
+        assert "cut short" in call.message
 
 
 def test_a_refused_message_counts_as_a_failed_call(start_server):

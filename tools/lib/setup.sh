@@ -83,7 +83,7 @@ need_build_packages() {
     libprotobuf-dev protobuf-compiler protobuf-compiler-grpc libspdlog-dev libssl-dev rapidjson-dev \
     libassimp-dev libpng-dev libtinyobjloader-dev \
     prometheus-cpp-dev libcivetweb-dev 'libcurl4-openssl-dev|libcurl4-gnutls-dev' \
-    'libboost1.81-dev|libboost-dev' zlib1g-dev
+    'libboost1.81-dev|libboost-dev' libnghttp2-dev zlib1g-dev
 }
 
 # Configures and builds a preset; further arguments go to CMake.

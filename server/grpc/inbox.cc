@@ -1,0 +1,75 @@
+#include "server/grpc/inbox.h"
+
+#include <algorithm>
+#include <cstdint>
+#include <new>
+
+namespace deadeye::server {
+
+void Inbox::Add(std::string_view bytes) {
+  if (!status_.ok()) return;
+  bytes.remove_prefix(Fill(bytes));
+  if (bytes.empty() || !status_.ok()) return;
+  backlog_.erase(0, std::exchange(backlog_start_, 0));
+  backlog_ += bytes;
+  Count();
+}
+
+std::optional<Message> Inbox::Take() {
+  if (prefix_.size() < kPrefixBytes || missing_bytes() > 0) return std::nullopt;
+  Message whole = std::exchange(next_, {});
+  prefix_.clear();
+  size_ = 0;
+  const size_t taken = Fill(std::string_view(backlog_).substr(backlog_start_));
+  if (!status_.ok()) return whole;
+  backlog_start_ += taken;
+  if (backlog_bytes() == 0) {
+    std::string().swap(backlog_);
+    backlog_start_ = 0;
+  }
+  Count();
+  return whole;
+}
+
+void Inbox::Drop(absl::Status why) {
+  status_ = std::move(why);
+  prefix_.clear();
+  size_ = backlog_start_ = 0;
+  std::string().swap(next_.bytes);
+  std::string().swap(backlog_);
+  hold_.Clear();
+}
+
+size_t Inbox::Fill(std::string_view bytes) {
+  const size_t of_prefix = std::min(kPrefixBytes - prefix_.size(), bytes.size());
+  prefix_ += bytes.substr(0, of_prefix);
+  if (of_prefix > 0 && prefix_.size() == kPrefixBytes) {
+    if (absl::Status status = ReadPrefix(); !status.ok()) Drop(std::move(status));
+  }
+  const size_t of_message = std::min(missing_bytes(), bytes.size() - of_prefix);
+  if (of_message > 0) next_.bytes += bytes.substr(of_prefix, of_message);
+  return of_prefix + of_message;
+}
+
+absl::Status Inbox::ReadPrefix() {
+  if (prefix_[0] != 0 && prefix_[0] != 1) {
+    return absl::InvalidArgumentError("request: is not a gRPC message, which starts with 0 or 1");
+  }
+  next_.compressed = prefix_[0] == 1;
+  for (const unsigned char byte : prefix_.substr(1)) size_ = size_ << 8 | byte;
+  absl::Status status = check_(size_);
+  if (status.ok()) status = hold_.Resize(static_cast<int64_t>(size_ + backlog_.size()));
+  try {
+    if (status.ok()) next_.bytes.reserve(size_);
+  } catch (const std::bad_alloc&) {
+    return OutOfMemoryError();
+  }
+  return status;
+}
+
+void Inbox::Count() {
+  absl::Status room = hold_.Resize(static_cast<int64_t>(size_ + backlog_.size()));
+  if (!room.ok()) Drop(std::move(room));
+}
+
+}  // namespace deadeye::server
