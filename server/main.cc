@@ -1,3 +1,4 @@
+#include <cerrno>
 #include <csignal>
 #include <cstdlib>
 #include <string>
@@ -5,6 +6,7 @@
 #include "server/flags.h"
 #include "server/runtime/log.h"
 #include "server/runtime/process.h"
+#include "server/runtime/turns.h"
 #include "server/server.h"
 
 namespace deadeye::server {
@@ -29,8 +31,9 @@ absl::Status Run(int argc, char** argv) {
   Log(Severity::kInfo, "deadeye-server " DEADEYE_VERSION " is ready");
 
   constexpr timespec kTrimInterval{.tv_nsec = 200'000'000};
+  Courtesy courtesy(/*niceness=*/0);
   for (MemoryTrimmer trimmer; sigtimedwait(&stop_signals, nullptr, &kTrimInterval) < 0;) {
-    trimmer.TrimIfGrown();
+    if (errno == EAGAIN) courtesy.During([&] { trimmer.TrimIfGrown(); });
   }
   Log(Severity::kInfo, "shutting down: finishing the calls in flight");
   // From here on, Ctrl-C ends the process at once.

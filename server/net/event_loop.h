@@ -5,7 +5,7 @@
 
 #include "boost/asio/executor_work_guard.hpp"
 #include "boost/asio/io_context.hpp"
-#include "server/runtime/cores.h"
+#include "server/runtime/turns.h"
 
 namespace deadeye::server {
 

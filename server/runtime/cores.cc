@@ -1,12 +1,8 @@
 #include "server/runtime/cores.h"
 
 #include <sched.h>
-#include <sys/resource.h>
-#include <sys/syscall.h>
-#include <unistd.h>
 
 #include <algorithm>
-#include <cstdint>
 #include <fstream>
 #include <string>
 #include <thread>
@@ -53,29 +49,6 @@ std::optional<double> CpuQuota(const std::filesystem::path& root) {
     }
   }
   return least;
-}
-
-void AskForPromptTurns() {
-#ifdef __linux__
-  constexpr uint64_t kShortestTurnNanoseconds = 100'000;
-  // The kernel's sched_attr, which glibc declares only from 2.41.
-  struct {
-    uint32_t size, policy;
-    uint64_t flags;
-    int32_t nice;
-    uint32_t priority;
-    uint64_t runtime, deadline, period;
-  } settings{};
-  if (syscall(SYS_sched_getattr, 0, &settings, sizeof(settings), 0) != 0) return;
-  settings.runtime = kShortestTurnNanoseconds;
-  if (settings.policy == SCHED_OTHER) syscall(SYS_sched_setattr, 0, &settings, 0);
-#endif
-}
-
-void GiveWay([[maybe_unused]] int niceness) {
-#ifdef __linux__  // Elsewhere it would be the whole process.
-  setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + niceness);
-#endif
 }
 
 }  // namespace deadeye::server

@@ -13,11 +13,4 @@ int UsableCores();
 // proc/ and sys/.
 std::optional<double> CpuQuota(const std::filesystem::path& root = "/");
 
-// Lets this thread take a core from a busy one as soon as it wakes, for no larger a share. Linux
-// honours it from 6.12; before that, it favours any thread that has slept.
-void AskForPromptTurns();
-
-// Makes this thread nicer by so much. Each 5 leave it a third of its share of a contested core.
-void GiveWay(int niceness);
-
 }  // namespace deadeye::server

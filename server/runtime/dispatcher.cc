@@ -10,10 +10,10 @@
 #include "absl/strings/str_cat.h"
 #include "server/api/guard.h"
 #include "server/api/level_upload.h"
-#include "server/runtime/cores.h"
 #include "server/runtime/inflate.h"
 #include "server/runtime/lifecycle.h"
 #include "server/runtime/log.h"
+#include "server/runtime/turns.h"
 
 namespace deadeye::server {
 namespace {
@@ -37,10 +37,6 @@ constexpr Clock::duration kLongestInlineCost = milliseconds(1);
 // A call whose time budget ends within this stays in the medium lane: a new start would lose much.
 constexpr Clock::duration kShortTimeBudget = milliseconds(250);
 constexpr Clock::duration kTendingInterval = milliseconds(100);
-
-// Linux takes a core from a busy thread only when another wakes, or at its own tick of up to 10 ms.
-// Waking this often during heavy work lets a transport that has lost its core have it back.
-constexpr Clock::duration kBeat = microseconds(400);
 
 int64_t BytesOf(const api::Progress& progress) {
   int64_t bytes = 0;
@@ -162,14 +158,7 @@ void Dispatcher::Enqueue(Job& job, Lane lane) {
 
 void Dispatcher::Work(Job& job, Lane lane) {
   if (const absl::Status reason = ReasonToStop(job); !reason.ok()) return Release(job, reason);
-  const bool heavy = lane != Lane::kLight;
-  if (heavy && ++heavy_calls_ == 1) {
-    const std::lock_guard lock(tender_mutex_);
-    tender_wanted_.notify_one();
-  }
-  std::optional<Result> reply = Attempt(job, lane);
-  if (heavy) --heavy_calls_;
-  if (reply) return Release(job, *std::move(reply));
+  if (auto reply = Attempt(job, lane)) return Release(job, *std::move(reply));
   Enqueue(job, lane == Lane::kLight ? Lane::kMedium : Lane::kLong);
 }
 
@@ -199,8 +188,7 @@ void Dispatcher::KeepTendingQueues() {
   for (Clock::time_point next; !stopped_;) {
     if (Clock::now() >= next) next = TendQueues();
     std::unique_lock lock(tender_mutex_);
-    const Clock::time_point wake = heavy_calls_ > 0 ? std::min(next, Clock::now() + kBeat) : next;
-    if (!deadlines_changed_ && !stopped_) tender_wanted_.wait_until(lock, wake);
+    if (!deadlines_changed_ && !stopped_) tender_wanted_.wait_until(lock, next);
     if (std::exchange(deadlines_changed_, false)) next = {};
   }
 }

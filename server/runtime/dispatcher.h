@@ -74,7 +74,6 @@ class Dispatcher {
   const std::shared_ptr<Quota> messages_;
   const std::shared_ptr<Quota> worlds_;
   std::atomic<bool> stopped_ = false;
-  std::atomic<int> heavy_calls_ = 0;  // That are running, beyond the light lane.
   std::mutex tender_mutex_;
   std::condition_variable tender_wanted_;
   bool deadlines_changed_ = false;

@@ -1,16 +1,19 @@
 #include "server/runtime/worker_pool.h"
 
 #include <algorithm>
+#include <array>
 #include <unordered_map>
 #include <utility>
 
-#include "server/runtime/cores.h"
+#include "server/runtime/turns.h"
 
 namespace deadeye::server {
 namespace {
 
 // Each busy thread holds a call's working memory, so they are few.
 constexpr int kSpareThreads = 3;
+// By lane. As equals, many busy workers would leave a transport's thread little of a core.
+constexpr std::array<int, kLaneCount> kNiceness = {0, 5, 10};
 
 }  // namespace
 
@@ -53,13 +56,7 @@ void WorkerPool::Stop() {
 }
 
 void WorkerPool::Serve() {
-  if (lane_ == Lane::kLight) {
-    AskForPromptTurns();
-  } else {
-    // As equals, many busy workers would keep a transport's thread waiting for tens of
-    // milliseconds.
-    GiveWay(lane_ == Lane::kMedium ? 5 : 10);
-  }
+  Courtesy courtesy(kNiceness[static_cast<int>(lane_)]);
   std::unique_lock lock(mutex_);
   while (true) {
     changed_.wait(lock, [this] { return stopped_ || !ready_.empty(); });
@@ -69,7 +66,7 @@ void WorkerPool::Serve() {
     const std::shared_ptr<Client> client = job.client();  // The job ends with its work.
     lock.unlock();
     const Clock::time_point start = Clock::now();
-    work_(job);
+    courtesy.During([&] { work_(job); });
     lock.lock();
     TurnOf(*client).served += Clock::now() - start;
     --TurnOf(*client).running;
