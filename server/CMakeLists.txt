@@ -15,4 +15,4 @@ deadeye_target(deadeye-server)
 target_compile_definitions(deadeye-server PRIVATE DEADEYE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(deadeye-server
   PRIVATE deadeye_grpc deadeye_http deadeye_level_files
-    absl::flags absl::flags_parse absl::flags_usage absl::synchronization)
+    absl::flags absl::flags_parse absl::flags_usage)

@@ -60,7 +60,7 @@ OPTION_FLAG(max_stream_world_bytes, "The memory for the worlds of all streams.")
 OPTION_FLAG(
     max_connection_age,
     "When gRPC clients reconnect, to find new replicas. 0 is 5m, or inf on a local address.");
-OPTION_FLAG(grpc_timeout, "The time to send a unary gRPC request, and to take any answer.");
+OPTION_FLAG(grpc_timeout, "The time to send a whole gRPC message, and to take an answer.");
 OPTION_FLAG(http_timeout, "The time to send a whole HTTP request, and to take a response.");
 OPTION_FLAG(http_idle_timeout, "How long an HTTP connection stays open between requests.");
 OPTION_FLAG(shutdown_grace, "How long the calls in flight get after SIGTERM.");

@@ -77,6 +77,8 @@ std::optional<size_t> ByteStream::Write(std::string_view bytes) {
   return moved;
 }
 
+bool ByteStream::is_established() const { return !tls_ || SSL_is_init_finished(tls_.get()) != 0; }
+
 bool ByteStream::TlsOnlyWaits(int result) const {
   const int error = SSL_get_error(tls_.get(), result);
   if (error == SSL_ERROR_WANT_READ || error == SSL_ERROR_WANT_WRITE) return true;

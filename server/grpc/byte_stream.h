@@ -25,6 +25,7 @@ class ByteStream {
   std::optional<size_t> Read(std::span<char> space);
   std::optional<size_t> Write(std::string_view bytes);
 
+  bool is_established() const;                                       // Until then, only read.
   bool read_waits_to_write() const { return read_waits_to_write_; }  // As a handshake may.
 
  private:

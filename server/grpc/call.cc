@@ -24,6 +24,7 @@ void Call::Enter(State state) {
 void Call::Read(bool may_idle) {
   Enter(State::kReading);
   may_idle_ = may_idle;
+  inbox_.Expect();
   session_.Wake(*this);
 }
 

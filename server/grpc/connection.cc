@@ -6,6 +6,7 @@
 #include <array>
 #include <exception>
 #include <random>
+#include <span>
 #include <tuple>
 
 #include "absl/strings/str_cat.h"
@@ -20,6 +21,7 @@ using std::chrono::seconds;
 
 // Of one turn. A call that has begun goes on past it, to the end of the light lane's steps.
 constexpr size_t kTurnBytes = 64 << 10;
+constexpr size_t kLeastTurnBytes = 8 << 10;
 constexpr Clock::duration kTurnTime = std::chrono::microseconds(100);
 
 constexpr Clock::duration kHandshakeTime = seconds(20);
@@ -47,6 +49,7 @@ GrpcConnection::GrpcConnection(EventLoop& loop, int socket, const Runtime& runti
       stream_(socket, runtime.security.tls()),
       client_(runtime.dispatcher.NewClient()),
       session_(runtime, client_, router, [this](auto task) { Post(std::move(task)); }),
+      read_bytes_(kLeastTurnBytes),
       phase_end_(RetirementTime(max_age)) {
   socket_.non_blocking(true);
 }
@@ -127,7 +130,7 @@ void GrpcConnection::TakeTurn() try {
     phase_ = Phase::kLingering;
     phase_end_ = Clock::now() + kLingeringTime;
   }
-  const bool may_write = session_.is_greeted() && !awaits_room_ && session_.has_output();
+  const bool may_write = stream_.is_established() && !awaits_room_ && session_.has_output();
   if (session_.has_work() || may_write || may_read()) Schedule();
 } catch (const std::exception& error) {
   Log(Severity::kError, absl::StrCat("a gRPC connection failed: ", error.what()));
@@ -135,7 +138,8 @@ void GrpcConnection::TakeTurn() try {
 }
 
 void GrpcConnection::Read() {
-  std::array<char, kTurnBytes> space;
+  std::array<char, kTurnBytes> buffer;
+  const std::span<char> space(buffer.data(), read_bytes_);
   const std::optional<size_t> count = stream_.Read(space);
   if (!count) return Close();
   if (*count < space.size()) {
@@ -143,13 +147,17 @@ void GrpcConnection::Read() {
           awaits_input_);
   }
   if (*count == 0) return;
-  last_heard_.store(Clock::now(), std::memory_order_relaxed);
+  const Clock::time_point start = Clock::now();
+  last_heard_.store(start, std::memory_order_relaxed);
   pinged_ = false;
   session_.Receive({space.data(), *count});
+  // Bytes of tiny frames take a hundred times as long as those of a large message.
+  read_bytes_ =
+      Clock::now() - start > kTurnTime ? kLeastTurnBytes : std::min(2 * read_bytes_, kTurnBytes);
 }
 
 void GrpcConnection::Write() {
-  if (!session_.is_greeted() || phase_ >= Phase::kLingering) return;
+  if (!stream_.is_established() || phase_ >= Phase::kLingering) return;
   if (unsent_.empty() && session_.has_output()) {
     unsent_.reserve(2 * kTurnBytes);
     session_.Send(unsent_, kTurnBytes);

@@ -54,6 +54,7 @@ class GrpcConnection : public std::enable_shared_from_this<GrpcConnection> {
   ByteStream stream_;
   const std::shared_ptr<Client> client_;
   Session session_;
+  size_t read_bytes_;   // The most for the next turn.
   std::string unsent_;  // What the socket has not taken yet.
   Quota::Hold unsent_hold_{{client_, &client_->messages}};
   Phase phase_ = Phase::kServing;

@@ -30,7 +30,9 @@ std::optional<Clock::duration> ParseTimeout(std::string_view text) {
 }  // namespace
 
 void CallHeaders::Add(std::string_view name, std::string_view value) {
+  constexpr size_t kLongestValue = 8 << 10;  // More than any token.
   if (!problem.ok()) return;
+  value = value.substr(0, kLongestValue);
   if (name == ":path") {
     if (path.empty()) path = value;
   } else if (name == "authorization") {

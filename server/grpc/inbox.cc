@@ -8,27 +8,33 @@ namespace deadeye::server {
 
 void Inbox::Add(std::string_view bytes) {
   if (!status_.ok()) return;
-  bytes.remove_prefix(Fill(bytes));
+  if (expecting_) bytes.remove_prefix(Fill(bytes));
   if (bytes.empty() || !status_.ok()) return;
   backlog_.erase(0, std::exchange(backlog_start_, 0));
   backlog_ += bytes;
+  Count();
+  // The call's window invited these bytes, so they may take the client past its share.
+  if (absl::Status room = hold_.Check(); !room.ok() && hold_.QuotaIsSpent()) Drop(std::move(room));
+}
+
+void Inbox::Expect() {
+  expecting_ = true;
+  const size_t taken = Fill(std::string_view(backlog_).substr(backlog_start_));
+  if (!status_.ok()) return;
+  backlog_start_ += taken;
+  if (backlog_bytes() > 0) return;
+  std::string().swap(backlog_);
+  backlog_start_ = 0;
   Count();
 }
 
 std::optional<Message> Inbox::Take() {
   if (prefix_.size() < kPrefixBytes || missing_bytes() > 0) return std::nullopt;
-  Message whole = std::exchange(next_, {});
+  expecting_ = false;
   prefix_.clear();
   size_ = 0;
-  const size_t taken = Fill(std::string_view(backlog_).substr(backlog_start_));
-  if (!status_.ok()) return whole;
-  backlog_start_ += taken;
-  if (backlog_bytes() == 0) {
-    std::string().swap(backlog_);
-    backlog_start_ = 0;
-  }
   Count();
-  return whole;
+  return std::exchange(next_, {});
 }
 
 void Inbox::Drop(absl::Status why) {
@@ -67,9 +73,6 @@ absl::Status Inbox::ReadPrefix() {
   return status;
 }
 
-void Inbox::Count() {
-  absl::Status room = hold_.Resize(static_cast<int64_t>(size_ + backlog_.size()));
-  if (!room.ok()) Drop(std::move(room));
-}
+void Inbox::Count() { hold_.Set(static_cast<int64_t>(size_ + backlog_.size())); }
 
 }  // namespace deadeye::server

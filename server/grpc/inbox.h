@@ -20,8 +20,9 @@ struct Message {
   bool compressed = false;
 };
 
-// Cuts the bytes of one call into messages. It builds one at a time, and keeps what follows as it
-// came. A message's whole size is checked and counted as soon as its prefix is known.
+// Cuts the bytes of one call into messages. It builds one only when it is expected, and keeps what
+// comes early as it came. A message's whole size is checked and counted as soon as its prefix is
+// known.
 class Inbox {
  public:
   using SizeCheck = std::function<absl::Status(size_t)>;
@@ -30,7 +31,8 @@ class Inbox {
 
   void Add(std::string_view bytes);
 
-  // The next message, if it is whole. From here on the caller counts its memory.
+  void Expect();
+  // The expected message, if it is whole. From here on the caller counts its memory.
   std::optional<Message> Take();
 
   // Drops everything, and whatever is added later. `why` becomes the status.
@@ -49,6 +51,7 @@ class Inbox {
   Quota::Hold hold_;
   const SizeCheck check_;
   absl::Status status_;
+  bool expecting_ = false;
   std::string prefix_;
   size_t size_ = 0;
   Message next_;

@@ -93,6 +93,17 @@ struct Session::Callbacks {
     return IsOfCall(frame) && (frame->hd.flags & NGHTTP2_FLAG_END_STREAM) != 0;
   }
 
+  // nghttp2 holds each header whole, and would take 128 KiB of one from anybody.
+  static int OnFrameBegun(nghttp2_session* /*http2*/, const nghttp2_frame_hd* frame, void* owner) {
+    Session& session = *static_cast<Session*>(owner);
+    if (frame->type == NGHTTP2_HEADERS) {
+      session.headers_ = {};
+      session.header_bytes_ = frame->length;
+    }
+    if (frame->type == NGHTTP2_CONTINUATION) session.header_bytes_ += frame->length;
+    return session.header_bytes_ <= kMaxHeaderBytes ? 0 : NGHTTP2_ERR_CALLBACK_FAILURE;
+  }
+
   static void OnHeader(Session& session, const nghttp2_frame* frame, const uint8_t* name,
                        size_t name_size, const uint8_t* value, size_t value_size,
                        uint8_t /*flags*/) {
@@ -146,6 +157,7 @@ struct Session::Callbacks {
     static const nghttp2_session_callbacks* const all = [] {
       nghttp2_session_callbacks* made = nullptr;
       if (nghttp2_session_callbacks_new(&made) != 0) throw std::bad_alloc();
+      nghttp2_session_callbacks_set_on_begin_frame_callback(made, OnFrameBegun);
       nghttp2_session_callbacks_set_on_header_callback(
           made, Guarded<OnHeader, Frame, Bytes, size_t, Bytes, size_t, uint8_t>);
       nghttp2_session_callbacks_set_on_data_chunk_recv_callback(
@@ -286,11 +298,10 @@ void Session::OpenWindow(int32_t stream_id, size_t missing_bytes, size_t backlog
 }
 
 void Session::StartCall(int32_t stream_id) {
-  const CallHeaders headers = std::exchange(headers_, {});
-  const Arrival arrival{*this, stream_id, client_, headers};
-  std::unique_ptr<Call> call = headers.problem.ok() ? router_(arrival) : nullptr;
+  const Arrival arrival{*this, stream_id, client_, headers_};
+  std::unique_ptr<Call> call = headers_.problem.ok() ? router_(arrival) : nullptr;
   if (call == nullptr) call = std::make_unique<RefusedCall>(arrival);
-  calls_.emplace(stream_id, std::move(call)).first->second->OnStarted(headers);
+  calls_.emplace(stream_id, std::move(call)).first->second->OnStarted(headers_);
 }
 
 void Session::CountPing() {
@@ -309,7 +320,7 @@ Call* Session::FindCall(int32_t stream_id) const {
 }
 
 void Session::Check(int64_t result) {
-  if (result >= 0 || nghttp2_is_fatal(static_cast<int>(result)) == 0) return;
+  if (result >= 0) return;
   failed_ = true;
   Log(Severity::kDebug,
       absl::StrCat("a gRPC connection failed: ", nghttp2_strerror(static_cast<int>(result))));

@@ -76,6 +76,7 @@ class Session {
   const Poster poster_;
   nghttp2_session* http2_ = nullptr;
   CallHeaders headers_;  // Of the call that is arriving.
+  size_t header_bytes_ = 0;
   std::unordered_map<int32_t, std::unique_ptr<Call>> calls_;
   std::deque<Call*> ready_;
   Clock::time_point last_ping_;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <thread>
 #include <utility>  // Boost 1.74's coroutines forget it.
 
@@ -22,12 +23,22 @@ class EventLoop {
   }
 
  private:
-  boost::asio::io_context io_{1};
-  std::thread thread_{[this] {
+  void Run() {
+    using Clock = std::chrono::steady_clock;
     AskForPromptTurns();
     const auto keep_running = boost::asio::make_work_guard(io_);
-    io_.run();
-  }};
+    while (io_.run_one() > 0) {
+      // Under a flood it never sleeps, so it offers its core as a worker does.
+      for (Clock::time_point start = Clock::now(); io_.poll_one() > 0;) {
+        if (Clock::now() - start < kWorkTurn) continue;
+        std::this_thread::yield();
+        start = Clock::now();
+      }
+    }
+  }
+
+  boost::asio::io_context io_{1};
+  std::thread thread_{&EventLoop::Run, this};
 };
 
 }  // namespace deadeye::server

@@ -29,6 +29,10 @@ absl::Status Quota::Hold::Resize(int64_t bytes) {
   return status;
 }
 
+bool Quota::Hold::QuotaIsSpent() const {
+  return account_->quota_->held_ > account_->quota_->limit_ + kLittleBytes;
+}
+
 void Quota::Hold::Add(int64_t bytes) {
   if (bytes == 0) return;
   bytes_ += bytes;

@@ -48,6 +48,7 @@ class Quota {
     // For memory that is taken already. Check then says whether Resize would have refused it.
     void Set(int64_t bytes) { Add(bytes - bytes_); }
     absl::Status Check() const { return Quota::Check(*account_, bytes_); }
+    bool QuotaIsSpent() const;  // Whoever holds it.
     void Clear() { Set(0); }
     int64_t bytes() const { return bytes_; }
 

@@ -14,13 +14,12 @@ namespace deadeye::server {
 #ifdef __linux__
 namespace {
 
-constexpr int kPromptTurnNanoseconds = 100'000;  // The shortest that Linux gives.
-constexpr int kWorkTurnNanoseconds = 300'000;
+constexpr std::chrono::microseconds kPromptTurn{100};  // The shortest that Linux gives.
 constexpr int kTurnSignal = SIGURG;  // Nothing else here uses it, and debuggers pass it on.
 
 thread_local Courtesy* courtesy_of_thread = nullptr;
 
-void AskForTurnsOf(int nanoseconds) {
+void AskForTurnsOf(std::chrono::nanoseconds time) {
   // The kernel's sched_attr, which glibc declares only from 2.41.
   struct {
     uint32_t size, policy;
@@ -30,17 +29,17 @@ void AskForTurnsOf(int nanoseconds) {
     uint64_t runtime, deadline, period;
   } settings{};
   if (syscall(SYS_sched_getattr, 0, &settings, sizeof(settings), 0) != 0) return;
-  settings.runtime = nanoseconds;
+  settings.runtime = time.count();
   if (settings.policy == SCHED_OTHER) syscall(SYS_sched_setattr, 0, &settings, 0);
 }
 
 }  // namespace
 
-void AskForPromptTurns() { AskForTurnsOf(kPromptTurnNanoseconds); }
+void AskForPromptTurns() { AskForTurnsOf(kPromptTurn); }
 
 Courtesy::Courtesy(int niceness) {
   setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + niceness);  // Of this thread alone.
-  AskForTurnsOf(kWorkTurnNanoseconds);  // A thread that yields forfeits the rest of its turn.
+  AskForTurnsOf(kWorkTurn);  // A thread that yields forfeits the rest of its turn.
   courtesy_of_thread = this;
   struct sigaction action{};
   action.sa_handler = OnSignal;
@@ -70,7 +69,7 @@ void Courtesy::OnSignal(int /*signal*/) {
 }
 
 void Courtesy::Arm() {
-  constexpr itimerspec kOnce{.it_value = {.tv_nsec = kWorkTurnNanoseconds}};
+  constexpr itimerspec kOnce{.it_value = {.tv_nsec = kWorkTurn.count()}};
   if (has_timer_) timer_settime(timer_, 0, &kOnce, nullptr);
 }
 

@@ -179,6 +179,11 @@ class Server:
             and all(f'{key}="{value}"' in line for key, value in labels.items())
         )
 
+    def is_stopped(self):
+        """Whether SIGSTOP has reached every thread."""
+        threads = Path(f"/proc/{self.process.pid}/task").iterdir()
+        return all("State:\tT" in (thread / "status").read_text() for thread in threads)
+
     def peak_is_under(self, mib):
         """A sanitizer multiplies the memory, so the figure then says nothing."""
         return "DEADEYE_SANITIZED" in os.environ or self.memory_mib("VmHWM") < mib

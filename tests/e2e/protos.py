@@ -18,6 +18,7 @@ def _load():
             "--descriptor_set_out=/dev/stdout",
             "deadeye/v1/aim_service.proto",
             "grpc/health/v1/health.proto",
+            "grpc/reflection/v1/reflection.proto",
             "grpc/reflection/v1alpha/reflection.proto",
         ]
     )

@@ -80,6 +80,10 @@ class RawConnection:
         self._send(call)
         self._flush()
 
+    def open_window(self, call, size):
+        self._h2.increment_flow_control_window(size, call.id)
+        self._flush()
+
     def call(self, *args, **options):
         call = self.start(*args, **options)
         self.read_until(lambda: call.over)

@@ -44,7 +44,7 @@ def terrain(side):
 
 LONG_TRAJECTORY = Method("ComputeTrajectory").encode(trajectory(32_000))
 
-# By their work: too much for a polling thread, and too much for the first pool of workers.
+# By their work: too much for a transport's thread, and too much for the first pool of workers.
 MEDIUM_VOLLEY = volley(500, quadratic_drag=0.01)
 LONG_VOLLEY = {
     **volley(100, quadratic_drag=0.01, spin={"y": 30}, magnus=0.01),

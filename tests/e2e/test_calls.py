@@ -3,6 +3,7 @@
 import math
 
 import pytest
+from google.protobuf import descriptor_database, descriptor_pb2, descriptor_pool
 from grpc import Compression, StatusCode
 from harness import failure
 from protos import Method, to_dict
@@ -126,12 +127,32 @@ def test_health_knows_the_server_and_its_service_and_no_other(server):
     assert server.http("GET", "/healthz").status == 200
 
 
-def test_reflection_lists_and_describes_the_services(server):
-    method = Method("grpc.reflection.v1alpha.ServerReflection.ServerReflectionInfo")
-    names = ["deadeye.v1.AimService", "grpc.health.v1.Health"]
-    questions = [{"list_services": ""}, *({"file_containing_symbol": name} for name in names)]
-    listing, *files = method.bind(server.channel.stream_stream)(iter(questions), timeout=30)
-    assert set(names) < {service.name for service in listing.list_services_response.service}
-    assert [file.WhichOneof("message_response") for file in files] == [
-        "file_descriptor_response"
-    ] * len(names)
+@pytest.mark.parametrize("version", ["v1", "v1alpha"])
+def test_reflection_describes_each_service_with_all_that_it_imports(server, version):
+    reflection = f"grpc.reflection.{version}.ServerReflection"
+    questions = server.stream(method=Method(f"{reflection}.ServerReflectionInfo"))
+    listing = questions.ask({"list_services": ""}).list_services_response
+    names = {service.name for service in listing.service}
+    assert {"deadeye.v1.AimService", "grpc.health.v1.Health", reflection} <= names
+
+    for name in names:
+        files = questions.ask({"file_containing_symbol": name}).file_descriptor_response
+        database = descriptor_database.DescriptorDatabase()
+        for file in files.file_descriptor_proto:
+            database.Add(descriptor_pb2.FileDescriptorProto.FromString(file))
+        service = descriptor_pool.DescriptorPool(database).FindServiceByName(name)
+        assert (
+            questions.ask({"file_by_filename": service.file.name}).file_descriptor_response == files
+        )
+        method = service.methods[0]
+        assert (
+            questions.ask({"file_containing_symbol": method.full_name}).file_descriptor_response
+            == files
+        )
+
+    for question in ("file_by_filename", "file_containing_symbol", "all_extension_numbers_of_type"):
+        answer = questions.ask({question: "nothing"})
+        assert answer.error_response.error_code == StatusCode.NOT_FOUND.value[0]
+        assert getattr(answer.original_request, question) == "nothing"
+    questions.close()
+    assert questions.call.code() == StatusCode.OK

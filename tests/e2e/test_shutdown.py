@@ -1,9 +1,9 @@
 import contextlib
 import json
 import signal
-import struct
 
 import pytest
+from bare_http2 import GOAWAY, Http2
 from grpc import StatusCode
 from harness import PATIENCE, HttpReply, failure, wait_until
 from protos import Method
@@ -16,7 +16,6 @@ from scenes import (
     NO_WORK_LIMIT,
     RANGE,
 )
-from test_connections import GOAWAY, Http2
 
 
 def test_sigterm_reports_not_serving_and_finishes_the_calls_in_flight(start_server):
@@ -90,7 +89,7 @@ def test_the_goodbye_blames_nobody(start_server):
     client = Http2(server)
     server.process.terminate()
     codes = []
-    with contextlib.suppress(struct.error):  # The connection has ended.
+    with contextlib.suppress(EOFError):
         while True:
             codes.append(client.receive(GOAWAY)[1][4:8])
     assert set(codes) == {bytes(4)}

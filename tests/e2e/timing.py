@@ -10,6 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 from types import SimpleNamespace
 
 import pytest
+from bare_http2 import CANCEL, GOAWAY, RST_STREAM, Http2, call_frames, http2_frame
 from game import Game, timed_tick
 from protos import Method
 from raw_grpc import RawConnection, frame
@@ -54,11 +55,31 @@ def over_http(rpc, request, count):
     return once
 
 
+def in_one_write(rpc, request, count, cancelled=False):
+    """Faster than any real client: the frames are made beforehand."""
+    data = frame(Method(rpc).encode(request))
+    streams = range(1, 2 * count, 2)
+    flood = b"".join(
+        call_frames(i, rpc, data) + (http2_frame(RST_STREAM, CANCEL, stream=i) * cancelled)
+        for i in streams
+    )
+
+    def once(server):
+        with Http2(server, window=1 << 20) as hog:
+            hog.send_bytes(flood + http2_frame(GOAWAY, bytes(8)))
+            hog.kinds_until_closed()
+
+    return once
+
+
 NEIGHBOURS = {
     "nobody": lambda _: time.sleep(0.1),
     "16 long trajectories": over_grpc("ComputeTrajectory", LONG_TRAJECTORY, 16),
     "8 danger zones": over_grpc("ComputeRange", DANGER_ZONE, 8, grpc_timeout="2S"),
     "256 volleys of 1,000": over_grpc("ComputeVolley", volley(1000), 256),
+    "a flood of small calls": in_one_write("ComputeRange", RANGE, 256),
+    "a flood of volleys": in_one_write("ComputeVolley", volley(1000), 256),
+    "a flood of cancellations": in_one_write("ComputeRange", RANGE, 20_000, cancelled=True),
     "4 worlds of 4 MB": over_grpc("ComputeBatch", {"world": terrain(724)}, 4),
     "long trajectories as JSON": over_http("ComputeTrajectory", trajectory(32_000), 1),
 }

@@ -2,12 +2,11 @@
 
 #include <grpcpp/grpcpp.h>
 
-#include <cstdio>
 #include <functional>
 #include <memory>
 
 #include "deadeye/v1/aim_service.grpc.pb.h"
-#include "server/runtime/process.h"
+#include "tests/load/yardstick.h"
 
 namespace deadeye::load {
 namespace {
@@ -79,15 +78,9 @@ v1::ComputeVolleyResponse Hits(int shots) {
 }  // namespace
 
 void ServeIdly(int volley_shots, int tick_shots) {
-  server::TuneProcess();  // So that the comparison is of the work alone.
   Service service;
-  grpc::ServerBuilder builder;
-  int port = 0;
-  builder.AddListeningPort("127.0.0.1:0", grpc::InsecureServerCredentials(), &port);
-  builder.AddChannelArgument(GRPC_ARG_ENABLE_CHANNELZ, 0);
-  builder.RegisterService(&service);
-  const auto queue = builder.AddCompletionQueue();
-  const auto server = builder.BuildAndStart();
+  const Yardstick yardstick([&](auto& builder) { builder.RegisterService(&service); });
+  const auto& queue = yardstick.queue;
 
   const v1::GetServerInfoResponse nothing;
   const v1::ComputeVolleyResponse volley = Hits(volley_shots);
@@ -96,8 +89,6 @@ void ServeIdly(int volley_shots, int tick_shots) {
   ServeTicks(service, *queue, tick);
   Serve<v1::GetServerInfoRequest>(service, *queue, &Service::RequestGetServerInfo, nothing);
   Serve<v1::ComputeVolleyRequest>(service, *queue, &Service::RequestComputeVolley, volley);
-  std::printf("127.0.0.1:%d\n", port);
-  std::fflush(stdout);
   while (true) {
     void* tag = nullptr;
     bool ok = false;

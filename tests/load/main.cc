@@ -10,7 +10,7 @@
 #include <string>
 #include <vector>
 
-#include "tests/load/api_servers.h"
+#include "tests/load/generic_server.h"
 #include "tests/load/idle_server.h"
 #include "tests/load/scenes.h"
 #include "tests/load/wire_client.h"
@@ -89,19 +89,18 @@ void PrintOverhead(double seconds, const Server& ours, const Server& idle) {
   PrintRatio("200-shot volley, round trip", trip, "an empty call", empty_trip);
 }
 
-// Why the transport uses gRPC's core API, and has a health service of its own.
-void PrintApis(double seconds, const Server& ours, const Server& generic, const Server& core) {
+// What gRPC's library would cost in place of the transport. Deadeye's emptiest call is of health.
+void PrintLibrary(double seconds, const Server& ours, const Server& generic) {
   const auto cpu = [](const Server& server, const std::string& path) {
     return CallFor(kTurn, server, path, {""}, kBusy).CpuPerCall();
   };
-  std::vector<double> on_generic, on_core, their_health, our_health;
+  std::vector<double> on_generic, their_health, our_health;
   for (int turn = 0; turn * kTurn < seconds; ++turn) {
     on_generic.push_back(cpu(generic, "GetServerInfo"));
-    on_core.push_back(cpu(core, "GetServerInfo"));
     their_health.push_back(cpu(generic, "/grpc.health.v1.Health/Check"));
     our_health.push_back(cpu(ours, "/grpc.health.v1.Health/Check"));
   }
-  PrintRatio("empty call on the generic API", on_generic, "on the core API", on_core);
+  PrintRatio("empty call on the generic API", on_generic, "our health check", our_health);
   PrintRatio("gRPC's own health check", their_health, "ours", our_health);
 }
 
@@ -156,8 +155,7 @@ void Run(const std::vector<std::string>& args) {
   if (args.at(0) == "requests") return PrintRequests(args.at(1));
   if (args[0] == "idle") ServeIdly(kBigVolley, 200);
   if (args[0] == "generic") ServeOnGenericApi();
-  if (args[0] == "core") ServeOnCoreApi();
-  if (args[0] == "apis") return PrintApis(std::stod(args.at(1)), server(2), server(4), server(6));
+  if (args[0] == "library") return PrintLibrary(std::stod(args.at(1)), server(2), server(4));
   if (args[0] == "overhead") return PrintOverhead(std::stod(args.at(1)), server(2), server(4));
   if (args[0] == "games")
     return PrintGames(std::stod(args.at(1)), server(2), server(4), args.at(6));
