@@ -6,7 +6,7 @@
 #include "server/flags.h"
 #include "server/runtime/log.h"
 #include "server/runtime/process.h"
-#include "server/runtime/turns.h"
+#include "server/runtime/time_slices.h"
 #include "server/server.h"
 
 namespace deadeye::server {

@@ -1,5 +1,7 @@
 // The `deadeye` command.
 
+#include <algorithm>
+#include <array>
 #include <cstdio>
 #include <memory>
 #include <string>
@@ -188,10 +190,11 @@ const char* Hint(const absl::Status& status, const Options& options) {
   if (says("certificate verify failed") || says("CERTIFICATE_VERIFY_FAILED")) {
     return "; the server's certificate has expired, or --tls_ca does not vouch for it";
   }
-  if (!says("Socket closed") && !says("Connection reset") && !says("Broken pipe") &&
-      !says("ALERT") && !says("End of TCP stream") && !says("Endpoint read failed")) {
-    return "";
-  }
+  // Its words for it differ by version, and by when the refusal arrives.
+  constexpr std::array kHungUp = {"Socket closed", "Connection reset",  "Broken pipe",
+                                  "ALERT",         "End of TCP stream", "Endpoint read failed",
+                                  "Unwrap failed"};
+  if (std::ranges::none_of(kHungUp, says)) return "";
   if (options.tls_cert) {
     return "; it hung up, as it does when it refuses a client's certificate: check that --tls_cert "
            "has not expired, and that the server's --tls_client_ca signed it";

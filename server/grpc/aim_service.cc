@@ -16,7 +16,7 @@ class AimService::AimCall : public Call, public Job {
 
   absl::Status Abandoned() const final {
     // A client cancels at its own deadline, a little before the server's copy of it.
-    const bool over = done();
+    const bool over = stream_closed();
     if (Clock::now() + std::chrono::milliseconds(over ? 50 : 0) >= deadline()) {
       return absl::DeadlineExceededError("the deadline passed");
     }
@@ -86,6 +86,7 @@ class AimService::UnaryCall final : public AimCall {
 
  private:
   void OnRead(const Message* message) override {
+    StopReading();
     message != nullptr ? Dispatch({}, message) : Refuse(NoMessageError());
   }
 

@@ -8,12 +8,12 @@
 
 namespace deadeye::server {
 
-Call::Call(const Arrival& arrival)
+Call::Call(const Arrival& arrival, Memory arriving)
     : session_(arrival.session),
       stream_id_(arrival.stream_id),
       client_(arrival.client),
       deadline_(arrival.headers.deadline),
-      inbox_(NewHold(), [this](size_t bytes) { return CheckSize(bytes); }) {}
+      inbox_(NewHold(client_, arriving), [this](size_t bytes) { return CheckSize(bytes); }) {}
 
 void Call::Enter(State state) {
   state_ = state;
@@ -29,7 +29,7 @@ void Call::Read(bool may_idle) {
 }
 
 void Call::WriteHeaders() {
-  if (!std::exchange(headers_sent_, true) && !done()) session_.SubmitHeaders(stream_id_);
+  if (!std::exchange(headers_sent_, true) && !stream_closed()) session_.SubmitHeaders(stream_id_);
 }
 
 void Call::Write(std::string message, Quota::Hold hold) {
@@ -37,7 +37,7 @@ void Call::Write(std::string message, Quota::Hold hold) {
   Enter(State::kWriting);
   WriteHeaders();
   outgoing_.emplace(Outgoing{std::move(message), std::move(hold)});
-  if (!done()) session_.SubmitMessage(stream_id_);
+  if (!stream_closed()) session_.SubmitMessage(stream_id_);
 }
 
 void Call::CloseWith(std::string message, Quota::Hold hold) {
@@ -47,9 +47,9 @@ void Call::CloseWith(std::string message, Quota::Hold hold) {
 
 void Call::Close(const absl::Status& status) {
   if (state_ == State::kClosed) return;
-  if (!done()) session_.SubmitStatus(stream_id_, status, headers_sent_);
+  if (!stream_closed()) session_.SubmitStatus(stream_id_, status, headers_sent_);
   Enter(State::kClosed);
-  inbox_.Drop(absl::CancelledError());
+  StopReading();
   outgoing_.reset();
 }
 
@@ -71,7 +71,7 @@ void Call::ReceiveEnd() {
 }
 
 void Call::EndStream() {
-  done_.store(true, std::memory_order_relaxed);
+  stream_closed_.store(true, std::memory_order_relaxed);
   session_.Wake(*this);
 }
 

@@ -32,14 +32,16 @@ struct Arrival {
 // One call, as a state machine. Its session owns it and runs it on one thread.
 class Call {
  public:
-  explicit Call(const Arrival& arrival);
+  // Its messages count as `arriving` until they are read.
+  explicit Call(const Arrival& arrival, Memory arriving = Memory::kArriving);
   virtual ~Call() = default;
   Call(const Call&) = delete;
   Call& operator=(const Call&) = delete;
 
  protected:
   virtual void OnStarted(const CallHeaders& headers) = 0;
-  // With no message once the client has sent its last. The message lasts until the next operation.
+  // With no message once the client has sent its last. The message lasts until the next Read, Write
+  // or Close.
   virtual void OnRead(const Message* /*message*/) {}
   virtual void OnWritten() {}
   virtual void OnResumed() {}
@@ -50,10 +52,12 @@ class Call {
   // Ends a call whose message could not be taken.
   virtual void Refuse(const absl::Status& status) { Close(status); }
 
-  // The client has --grpc_timeout for each of these, except that a read that `may_idle` waits for
-  // a message to begin. `hold` counts a message until it has left.
+  // The client has --grpc_timeout to send the message. With `may_idle`, that time starts only with
+  // its first byte.
   void Read(bool may_idle = false);
+  void StopReading() { inbox_.Drop(absl::CancelledError()); }  // What else comes is dropped.
   void WriteHeaders();
+  // The client has --grpc_timeout to take the message, and `hold` counts it until then.
   void Write(std::string message, Quota::Hold hold);
   void CloseWith(std::string message, Quota::Hold hold);
   // At once, whatever is left unwritten. Only the first status counts.
@@ -65,17 +69,17 @@ class Call {
   bool suspended() const { return state_ == State::kSuspended; }
   bool reading() const { return state_ == State::kReading; }
 
-  Client& caller() const { return *client_; }
-  Quota::Hold NewHold() const { return Quota::Hold({client_, &client_->messages}); }
+  const std::shared_ptr<Client>& caller() const { return client_; }
 
   // Any thread may ask these.
-  bool done() const { return done_.load(std::memory_order_relaxed); }  // Its stream has closed.
+  bool stream_closed() const { return stream_closed_.load(std::memory_order_relaxed); }
   Clock::time_point deadline() const { return deadline_; }
 
  private:
   friend class Session;
 
-  // In kWritten and kResumed, the call waits for its turn to be told.
+  // In kWritten and kResumed, the call waits for Advance to tell it.
+  // In kClosed its status is on its way.
   enum class State { kIdle, kReading, kWriting, kWritten, kSuspended, kResumed, kClosed };
 
   // A message on its way out.
@@ -86,7 +90,7 @@ class Call {
     bool is_last = false;
   };
 
-  // What the session tells it. A call does its work only in Advance, when its turn has come.
+  // What the session tells it. A call does its work only in Advance.
   void Receive(std::string_view bytes);
   void ReceiveEnd();
   void EndStream();
@@ -111,8 +115,8 @@ class Call {
   bool may_idle_ = false;
   bool client_has_ended_ = false;
   bool headers_sent_ = false;
-  bool queued_ = false;  // For a turn.
-  std::atomic<bool> done_ = false;
+  bool queued_ = false;  // For Advance.
+  std::atomic<bool> stream_closed_ = false;
 };
 
 }  // namespace deadeye::server

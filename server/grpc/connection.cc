@@ -23,12 +23,13 @@ using std::chrono::seconds;
 constexpr size_t kTurnBytes = 64 << 10;
 constexpr size_t kLeastTurnBytes = 8 << 10;
 constexpr Clock::duration kTurnTime = std::chrono::microseconds(100);
+constexpr int kMostTurnsUnread = 4;
 
 constexpr Clock::duration kHandshakeTime = seconds(20);
 // The server's own pings free the streams of a client that has vanished.
 constexpr Clock::duration kSilenceBeforePing = seconds(60);
 constexpr Clock::duration kPingPatience = seconds(20);
-constexpr Clock::duration kLongestStall = seconds(20);  // With bytes that the client will not take.
+constexpr Clock::duration kLongestStall = seconds(20);  // Of a socket that stays full.
 constexpr Clock::duration kRetiringTime = seconds(2);
 constexpr Clock::duration kLingeringTime = seconds(20);
 
@@ -63,7 +64,7 @@ void GrpcConnection::SayGoodbye() {
     if (phase_ >= Phase::kLingering) return;
     phase_ = Phase::kDraining;
     session_.RefuseNewCalls();
-    session_.CloseCalls(ShuttingDownError());
+    session_.CloseWaitingCalls(ShuttingDownError());
   });
 }
 
@@ -72,10 +73,9 @@ void GrpcConnection::Expel() {
   Post([this] { Close(); });
 }
 
-bool GrpcConnection::Sweep(Clock::time_point now) {
-  if (phase_ == Phase::kClosed) return session_.has_calls();  // Workers still have them.
-  const Clock::duration silence = now - last_heard();
-  if (silence > kSilenceBeforePing + kPingPatience ||
+void GrpcConnection::Sweep(Clock::time_point now) {
+  if (phase_ == Phase::kClosed) return;
+  if ((pinged_ && now - *pinged_ > kPingPatience) ||
       (awaits_room_ && now - last_written_ > kLongestStall) ||
       (!session_.is_greeted() && now - born_ > kHandshakeTime) ||
       (phase_ == Phase::kLingering && now >= phase_end_)) {
@@ -87,13 +87,13 @@ bool GrpcConnection::Sweep(Clock::time_point now) {
   } else if (phase_ == Phase::kRetiring && now >= phase_end_) {
     session_.RefuseNewCalls();
     phase_ = Phase::kDraining;
-  } else if (silence > kSilenceBeforePing && !std::exchange(pinged_, true)) {
+  } else if (!pinged_ && now - last_heard() > kSilenceBeforePing) {
+    pinged_ = now;
     session_.Ping();
   }
   session_.Sweep(now);
   // One that has stopped reading for want of memory tries again.
   if (session_.has_work() || session_.has_output() || !awaits_input_) Schedule();
-  return true;
 }
 
 void GrpcConnection::Post(std::function<void()> task) {
@@ -117,7 +117,9 @@ void GrpcConnection::TakeTurn() try {
     return phase_ != Phase::kClosed && !awaits_input_ &&
            (unsent_.empty() || unsent_hold_.Check().ok());
   };
-  if (may_read() && !session_.has_work()) Read();
+  // The work in hand comes first, but must not keep a new call or a cancellation unread.
+  const bool read_is_due = ++turns_unread_ >= kMostTurnsUnread && !session_.is_swamped();
+  if (may_read() && (read_is_due || !session_.has_work())) Read();
   const Clock::time_point end = Clock::now() + kTurnTime;
   session_.Work(end);
   if (!awaits_room_) Write();
@@ -138,6 +140,7 @@ void GrpcConnection::TakeTurn() try {
 }
 
 void GrpcConnection::Read() {
+  turns_unread_ = 0;
   std::array<char, kTurnBytes> buffer;
   const std::span<char> space(buffer.data(), read_bytes_);
   const std::optional<size_t> count = stream_.Read(space);
@@ -149,7 +152,7 @@ void GrpcConnection::Read() {
   if (*count == 0) return;
   const Clock::time_point start = Clock::now();
   last_heard_.store(start, std::memory_order_relaxed);
-  pinged_ = false;
+  pinged_.reset();
   session_.Receive({space.data(), *count});
   // Bytes of tiny frames take a hundred times as long as those of a large message.
   read_bytes_ =

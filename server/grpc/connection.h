@@ -3,6 +3,7 @@
 #include <atomic>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <utility>
 
@@ -29,8 +30,9 @@ class GrpcConnection : public std::enable_shared_from_this<GrpcConnection> {
   bool is_open() const { return open_.load(std::memory_order_relaxed); }
   Clock::time_point last_heard() const { return last_heard_.load(std::memory_order_relaxed); }
 
-  // Keeps its clocks and those of its calls. Its owner must keep it until this returns false.
-  bool Sweep(Clock::time_point now);
+  void Sweep(Clock::time_point now);  // Keeps its clocks and those of its calls.
+  // Its owner must keep it until then, as workers may still have its calls.
+  bool is_finished() const { return phase_ == Phase::kClosed && !session_.has_calls(); }
 
  private:
   enum class Phase {
@@ -56,14 +58,15 @@ class GrpcConnection : public std::enable_shared_from_this<GrpcConnection> {
   Session session_;
   size_t read_bytes_;   // The most for the next turn.
   std::string unsent_;  // What the socket has not taken yet.
-  Quota::Hold unsent_hold_{{client_, &client_->messages}};
+  Quota::Hold unsent_hold_ = NewHold(client_, Memory::kCalls);
   Phase phase_ = Phase::kServing;
   const Clock::time_point born_ = Clock::now();
-  Clock::time_point phase_end_;
+  Clock::time_point phase_end_;     // kDraining has none: it lasts as long as its calls.
   Clock::time_point last_written_;  // Of the writes that left something unsent.
   std::atomic<Clock::time_point> last_heard_ = born_;
-  std::atomic<bool> open_ = true;  // False from when it is expelled.
-  bool pinged_ = false;
+  std::atomic<bool> open_ = true;  // False once it is closed, or expelled and about to be.
+  std::optional<Clock::time_point> pinged_;  // And not heard since.
+  int64_t turns_unread_ = 0;
   bool scheduled_ = false;
   bool awaits_input_ = false;
   bool awaits_room_ = false;

@@ -99,13 +99,16 @@ class GrpcTransport final : public Transport {
   }
 
   void Sweep(Shard& shard) {
-    const Clock::time_point now = Clock::now();
-    {
-      const std::lock_guard lock(mutex_);
-      std::erase_if(shard.connections, [&](const auto& one) { return !one->Sweep(now); });
-    }
     shard.timer.expires_after(kSweepInterval);
     shard.timer.async_wait([&](boost::system::error_code /*cancelled*/) { Sweep(shard); });
+    // On a copy, so that the other loops do not wait for this one.
+    std::unique_lock lock(mutex_);
+    const auto connections = shard.connections;
+    lock.unlock();
+    const Clock::time_point now = Clock::now();
+    for (const auto& connection : connections) connection->Sweep(now);
+    lock.lock();
+    std::erase_if(shard.connections, [](const auto& one) { return one->is_finished(); });
   }
 
   std::unique_ptr<Call> Route(const Arrival& arrival) {

@@ -72,7 +72,7 @@ class HealthService::WatchCall final : public HealthCall {
   using HealthCall::HealthCall;
 
   ~WatchCall() override {
-    if (counted_ && --caller().health_watches > 0) --service_.further_watches_;
+    if (counted_ && --caller()->health_watches > 0) --service_.further_watches_;
   }
 
  private:
@@ -80,10 +80,11 @@ class HealthService::WatchCall final : public HealthCall {
     // A client that balances by health cannot call at all without its one watch.
     counted_ = true;
     const int limit = service_.runtime_.options.max_open_streams;
-    if (++caller().health_watches > 1 && ++service_.further_watches_ > limit) {
+    if (++caller()->health_watches > 1 && ++service_.further_watches_ > limit) {
       return Close(OverloadedError("max_open_streams", limit));
     }
     known_ = AsksAboutThisServer(request);
+    StopReading();
     OnWritten();
   }
 
@@ -99,7 +100,7 @@ class HealthService::WatchCall final : public HealthCall {
     if (!can_write_ || status == reported_) return;
     can_write_ = false;
     reported_ = status;
-    Write(ToResponse(status), NewHold());
+    Write(ToResponse(status), NewHold(caller(), Memory::kPublic));
     hold_.Clear();  // From here on the count of watches bounds it.
   }
 

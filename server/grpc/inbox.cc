@@ -13,8 +13,7 @@ void Inbox::Add(std::string_view bytes) {
   backlog_.erase(0, std::exchange(backlog_start_, 0));
   backlog_ += bytes;
   Count();
-  // The call's window invited these bytes, so they may take the client past its share.
-  if (absl::Status room = hold_.Check(); !room.ok() && hold_.QuotaIsSpent()) Drop(std::move(room));
+  if (absl::Status room = hold_.Check(); !room.ok()) Drop(std::move(room));
 }
 
 void Inbox::Expect() {

@@ -7,24 +7,25 @@
 
 namespace deadeye::server {
 
-// A call of health or reflection. Anyone may make one, with no token, so it takes only a name's
-// worth of bytes.
+// A call of health or reflection. Anyone may make one, with no token, so its requests are short,
+// and its memory is apart from that of the other calls.
 class PublicCall : public Call {
  public:
-  using Call::Call;
+  explicit PublicCall(const Arrival& arrival) : Call(arrival, Memory::kPublic) {}
 
  protected:
   virtual void OnRequest(const std::string& request) = 0;
   virtual void OnEnd() { Close(NoMessageError()); }
 
-  Quota::Hold hold_ = NewHold();
+  Quota::Hold hold_ = NewHold(caller(), Memory::kPublic);
 
  private:
   static constexpr size_t kMaxRequestBytes = kCallBytes / 4;
 
-  // With its request, it stays within what any connection may hold, however full the server is.
+  // With its request, one call stays within what any connection may hold, however full the quota
+  // is.
   void OnStarted(const CallHeaders& /*headers*/) final {
-    const absl::Status room = hold_.Resize(kCallBytes / 2);
+    const absl::Status room = hold_.Resize(kCallBytes / 4);
     room.ok() ? Read() : Close(room);
   }
 

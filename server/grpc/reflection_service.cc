@@ -102,7 +102,7 @@ class ReflectionCall final : public PublicCall {
       response.mutable_error_response()->set_error_message("it is not known here");
     }
     std::string reply = response.SerializeAsString();
-    Quota::Hold hold = NewHold();
+    Quota::Hold hold = NewHold(caller(), Memory::kPublic);
     const absl::Status room = hold.Resize(std::ssize(reply));
     room.ok() ? Write(std::move(reply), std::move(hold)) : Close(room);
   }

@@ -15,8 +15,9 @@
 namespace deadeye::server {
 namespace {
 
-// What a client may send on a call beyond the message that the server is reading.
-constexpr int32_t kWindowBytes = 128 << 10;
+// What a client may send on a call beyond the message that the server is reading. It is also the
+// most that a stream of small ticks carries in a round trip.
+constexpr int32_t kWindowBytes = 1 << 20;
 constexpr uint32_t kMaxHeaderBytes = 32 << 10;
 // Well under the SDK's shortest keepalive of 10 s.
 constexpr Clock::duration kShortestPingInterval = std::chrono::seconds(1);
@@ -199,7 +200,7 @@ void Session::Work(Clock::time_point until) {
     Call& call = *ready_.front();
     ready_.pop_front();
     call.queued_ = false;
-    if (!call.done()) {
+    if (!call.stream_closed()) {
       call.Advance();
     } else if (!call.suspended()) {
       calls_.erase(call.stream_id_);
@@ -235,7 +236,7 @@ void Session::RefuseNewCalls() {
   Check(nghttp2_submit_goaway(http2_, 0, last_call, NGHTTP2_NO_ERROR, nullptr, 0));
 }
 
-void Session::CloseCalls(const absl::Status& status) {
+void Session::CloseWaitingCalls(const absl::Status& status) {
   for (const auto& [id, call] : calls_) {
     if (call->reading() || call->state_ == Call::State::kIdle) call->Close(status);
   }
@@ -244,6 +245,10 @@ void Session::CloseCalls(const absl::Status& status) {
 void Session::Abandon() {
   failed_ = true;
   for (const auto& [id, call] : calls_) call->EndStream();
+}
+
+bool Session::is_swamped() const {
+  return std::cmp_greater(ready_.size(), runtime_.options.max_calls_per_connection);
 }
 
 bool Session::has_output() const { return !failed_ && nghttp2_session_want_write(http2_) != 0; }
@@ -288,12 +293,15 @@ void Session::SubmitStatus(int32_t stream_id, const absl::Status& status, bool h
 
 // The client may send the rest of the message that is being read, and a window beyond it.
 void Session::OpenWindow(int32_t stream_id, size_t missing_bytes, size_t backlog_bytes) {
+  // The window also grows when the client acknowledges the server's SETTINGS.
+  const int64_t yet_to_come = kWindowBytes - nghttp2_session_get_local_settings(
+                                                 http2_, NGHTTP2_SETTINGS_INITIAL_WINDOW_SIZE);
   const int64_t wanted = std::min<int64_t>(
       kWindowBytes + static_cast<int64_t>(missing_bytes) - static_cast<int64_t>(backlog_bytes),
-      NGHTTP2_MAX_WINDOW_SIZE - kWindowBytes);  // A late SETTINGS may still add to it.
-  const int64_t more = wanted - nghttp2_session_get_stream_local_window_size(http2_, stream_id);
-  // Less is not worth a frame, and may only be what the server's first SETTINGS will add.
-  if (more <= kWindowBytes - NGHTTP2_INITIAL_WINDOW_SIZE) return;
+      NGHTTP2_MAX_WINDOW_SIZE);
+  const int64_t more =
+      wanted - yet_to_come - nghttp2_session_get_stream_local_window_size(http2_, stream_id);
+  if (more < kWindowBytes / 4) return;  // Not worth a frame.
   Check(nghttp2_submit_window_update(http2_, 0, stream_id, static_cast<int32_t>(more)));
 }
 

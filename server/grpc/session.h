@@ -33,7 +33,7 @@ class Session {
   ~Session();
 
   void Receive(std::string_view bytes);
-  // Lets the calls that are ready work, each in turn, and starts on none after `until`.
+  // Lets the calls that are ready work, one step each, and starts on none after `until`.
   void Work(Clock::time_point until);
   // Adds to `bytes` until they number `enough`, or there is no more to send.
   void Send(std::string& bytes, size_t enough);
@@ -43,10 +43,12 @@ class Session {
   void Ping();
   void AnnounceEnd();     // A GOAWAY that still admits the calls that cross it.
   void RefuseNewCalls();  // The last GOAWAY. The session is over once its calls are.
-  void CloseCalls(const absl::Status& status);
-  void Abandon();  // The connection has gone.
+  void CloseWaitingCalls(const absl::Status& status);  // Those with no answer on its way.
+  void Abandon();                                      // The connection has gone.
 
   bool has_work() const { return !ready_.empty(); }
+  bool is_swamped()
+      const;  // With more calls to attend to than can be open, as some were cancelled.
   bool has_output() const;
   bool has_calls() const { return !calls_.empty(); }
   bool is_greeted() const { return greeted_; }  // The client has sent its settings.

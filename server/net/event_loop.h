@@ -1,12 +1,14 @@
 #pragma once
 
 #include <chrono>
+#include <exception>
 #include <thread>
 #include <utility>  // Boost 1.74's coroutines forget it.
 
 #include "boost/asio/executor_work_guard.hpp"
 #include "boost/asio/io_context.hpp"
-#include "server/runtime/turns.h"
+#include "server/runtime/log.h"
+#include "server/runtime/time_slices.h"
 
 namespace deadeye::server {
 
@@ -24,13 +26,23 @@ class EventLoop {
 
  private:
   void Run() {
-    using Clock = std::chrono::steady_clock;
-    AskForPromptTurns();
+    AskForShortSlices();
     const auto keep_running = boost::asio::make_work_guard(io_);
+    while (!io_.stopped()) {
+      try {
+        Serve();
+      } catch (const std::exception& error) {  // For want of memory, most likely.
+        Log(Severity::kError, error.what());
+      }
+    }
+  }
+
+  void Serve() {
+    using Clock = std::chrono::steady_clock;
     while (io_.run_one() > 0) {
       // Under a flood it never sleeps, so it offers its core as a worker does.
       for (Clock::time_point start = Clock::now(); io_.poll_one() > 0;) {
-        if (Clock::now() - start < kWorkTurn) continue;
+        if (Clock::now() - start < kWorkSlice) continue;
         std::this_thread::yield();
         start = Clock::now();
       }

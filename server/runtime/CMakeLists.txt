@@ -7,7 +7,7 @@ find_package(ZLIB REQUIRED)
 
 add_library(deadeye_runtime STATIC
   address.cc cores.cc dispatcher.cc inflate.cc log.cc metrics.cc quota.cc security.cc
-  turns.cc worker_pool.cc)
+  time_slices.cc worker_pool.cc)
 deadeye_target(deadeye_runtime)
 target_link_libraries(deadeye_runtime
   PUBLIC deadeye_api absl::time OpenSSL::SSL Threads::Threads

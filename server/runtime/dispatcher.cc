@@ -13,7 +13,7 @@
 #include "server/runtime/inflate.h"
 #include "server/runtime/lifecycle.h"
 #include "server/runtime/log.h"
-#include "server/runtime/turns.h"
+#include "server/runtime/time_slices.h"
 
 namespace deadeye::server {
 namespace {
@@ -59,7 +59,20 @@ Lane LaneOfLevel(const Request& request) {
   return bytes <= kMediumLevelBytes ? Lane::kMedium : Lane::kLong;
 }
 
-// A stream outlives the refusal of one message.
+// In the order of Memory.
+Quotas NewQuotas(const Options& options) {
+  constexpr int64_t kLeastArrivingBytes = 64 << 20;
+  const int64_t buffered = options.max_buffered_bytes;
+  const int64_t arriving =
+      std::max({buffered / 2, kLeastArrivingBytes, 2 * options.limits.max_request_bytes});
+  const int64_t worlds = options.max_stream_world_bytes;
+  const absl::Status full = OverloadedError("max_buffered_bytes", buffered);
+  return {std::make_shared<Quota>(buffered, full), std::make_shared<Quota>(arriving, full),
+          std::make_shared<Quota>(buffered / 24, full),
+          std::make_shared<Quota>(worlds, OverloadedError("max_stream_world_bytes", worlds))};
+}
+
+// A stream outlives the refusal of a message that is in hand.
 absl::StatusOr<api::Reply> Refusal(const Request& request, const absl::Status& status) {
   if (request.stream == nullptr || request.compressed) return status;
   return api::RefuseTick(request.bytes, status);
@@ -71,8 +84,7 @@ Dispatcher::Dispatcher(const Options& options, Metrics& metrics)
     : service_(options.limits),
       options_(options),
       metrics_(metrics),
-      messages_(std::make_shared<Quota>("max_buffered_bytes", options.max_buffered_bytes)),
-      worlds_(std::make_shared<Quota>("max_stream_world_bytes", options.max_stream_world_bytes)),
+      quotas_(NewQuotas(options)),
       // The light queue is bounded by the memory that its calls hold.
       pools_{NewPool(Lane::kLight, std::numeric_limits<size_t>::max()),
              NewPool(Lane::kMedium, options.max_queued_calls),
@@ -117,8 +129,10 @@ std::optional<Dispatcher::Result> Dispatcher::AttemptInline(Job& job) {
 }
 
 void Dispatcher::MeasureMemory() {
-  metrics_.Set(Metrics::Gauge::kBufferedBytes, messages_->held());
-  metrics_.Set(Metrics::Gauge::kStreamWorldBytes, worlds_->held());
+  const auto held = [this](Memory kind) { return quotas_[static_cast<int>(kind)]->held(); };
+  metrics_.Set(Metrics::Gauge::kBufferedBytes,
+               held(Memory::kCalls) + held(Memory::kArriving) + held(Memory::kPublic));
+  metrics_.Set(Metrics::Gauge::kStreamWorldBytes, held(Memory::kWorlds));
 }
 
 void Dispatcher::Stop() {
@@ -184,7 +198,7 @@ Clock::time_point Dispatcher::TendQueues() {
 }
 
 void Dispatcher::KeepTendingQueues() {
-  AskForPromptTurns();
+  AskForShortSlices();
   for (Clock::time_point next; !stopped_;) {
     if (Clock::now() >= next) next = TendQueues();
     std::unique_lock lock(tender_mutex_);

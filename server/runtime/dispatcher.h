@@ -29,7 +29,7 @@ class Dispatcher {
   ~Dispatcher() { Stop(); }
 
   // For a new connection.
-  std::shared_ptr<Client> NewClient() const { return std::make_shared<Client>(messages_, worlds_); }
+  std::shared_ptr<Client> NewClient() const { return std::make_shared<Client>(quotas_); }
 
   // Finishes `job`, before returning if the call is small.
   void Run(Job& job, const Request& request);
@@ -71,8 +71,7 @@ class Dispatcher {
   const api::Service service_;
   const Options& options_;
   Metrics& metrics_;
-  const std::shared_ptr<Quota> messages_;
-  const std::shared_ptr<Quota> worlds_;
+  const Quotas quotas_;
   std::atomic<bool> stopped_ = false;
   std::mutex tender_mutex_;
   std::condition_variable tender_wanted_;

@@ -14,7 +14,7 @@ namespace deadeye::server {
 
 // A stream's world, and the memory that it counts for.
 struct Stream {
-  explicit Stream(const std::shared_ptr<Client>& client) : hold({client, &client->worlds}) {}
+  explicit Stream(const std::shared_ptr<Client>& client) : hold(NewHold(client, Memory::kWorlds)) {}
 
   api::StreamState state;
   Quota::Hold hold;
@@ -40,7 +40,7 @@ struct Request {
 class Job {
  public:
   explicit Job(std::shared_ptr<Client> client)
-      : client_(std::move(client)), hold_({client_, &client_->messages}) {}
+      : client_(std::move(client)), hold_(NewHold(client_, Memory::kCalls)) {}
   virtual ~Job() = default;
 
   // Why nobody waits for the answer any more, or OK. Asked often, from any thread, and never OK

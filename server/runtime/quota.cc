@@ -29,10 +29,6 @@ absl::Status Quota::Hold::Resize(int64_t bytes) {
   return status;
 }
 
-bool Quota::Hold::QuotaIsSpent() const {
-  return account_->quota_->held_ > account_->quota_->limit_ + kLittleBytes;
-}
-
 void Quota::Hold::Add(int64_t bytes) {
   if (bytes == 0) return;
   bytes_ += bytes;
@@ -50,7 +46,7 @@ absl::Status Quota::Check(const Account& account, int64_t piece) {
   const bool probe = own <= kCallBytes;            // The limits on connections bound these.
   const bool alone = all - piece <= kLittleBytes;  // The limits on one call bound this.
   if (fair || little || probe || alone) return absl::OkStatus();
-  return OverloadedError(quota.flag_, quota.limit_);
+  return quota.refusal_;
 }
 
 }  // namespace deadeye::server

@@ -48,7 +48,6 @@ class Quota {
     // For memory that is taken already. Check then says whether Resize would have refused it.
     void Set(int64_t bytes) { Add(bytes - bytes_); }
     absl::Status Check() const { return Quota::Check(*account_, bytes_); }
-    bool QuotaIsSpent() const;  // Whoever holds it.
     void Clear() { Set(0); }
     int64_t bytes() const { return bytes_; }
 
@@ -59,15 +58,15 @@ class Quota {
     int64_t bytes_ = 0;
   };
 
-  Quota(std::string flag, int64_t limit) : flag_(std::move(flag)), limit_(limit) {}
+  Quota(int64_t limit, absl::Status refusal) : limit_(limit), refusal_(std::move(refusal)) {}
 
   int64_t held() const { return held_; }
 
  private:
   static absl::Status Check(const Account& account, int64_t piece);
 
-  const std::string flag_;
   const int64_t limit_;
+  const absl::Status refusal_;
   std::atomic<int64_t> held_ = 0;
 };
 

@@ -74,6 +74,8 @@ absl::Status RequireClientCertificates(const FlagFile& authority, SSL_CTX* conte
     return authority.OpenSslError("is not a PEM certificate");
   }
   WarnIfOutOfDate(authority, pem);
+  // Each certificate in the file is trusted as it stands, though it be no root.
+  X509_STORE_set_flags(SSL_CTX_get_cert_store(context), X509_V_FLAG_PARTIAL_CHAIN);
   // A client with several certificates chooses by these names.
   SSL_CTX_set_client_CA_list(context, SSL_load_client_CA_file(authority.path.c_str()));
   SSL_CTX_set_verify(context, SSL_VERIFY_PEER | SSL_VERIFY_FAIL_IF_NO_PEER_CERT, nullptr);

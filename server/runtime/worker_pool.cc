@@ -5,7 +5,7 @@
 #include <unordered_map>
 #include <utility>
 
-#include "server/runtime/turns.h"
+#include "server/runtime/time_slices.h"
 
 namespace deadeye::server {
 namespace {
@@ -68,8 +68,8 @@ void WorkerPool::Serve() {
     const Clock::time_point start = Clock::now();
     courtesy.During([&] { work_(job); });
     lock.lock();
-    TurnOf(*client).served += Clock::now() - start;
-    --TurnOf(*client).running;
+    StandingOf(*client).served += Clock::now() - start;
+    --StandingOf(*client).running;
     ++free_threads_;
     Promote();
   }
@@ -79,13 +79,13 @@ void WorkerPool::Serve() {
 void WorkerPool::Promote() {
   if (free_threads_ == 0 || waiting_.empty()) return;
   const auto next = std::ranges::min_element(waiting_, {}, [this](const Job* job) {
-    const Client::Turn& turn = TurnOf(*job->client());
-    return std::pair(turn.running, std::max(turn.served, served_));
+    const Client::Standing& standing = StandingOf(*job->client());
+    return std::pair(standing.running, std::max(standing.served, served_));
   });
-  Client::Turn& turn = TurnOf(*(*next)->client());
-  if (turn.running >= cores_) return;
-  served_ = turn.served = std::max(turn.served, served_);
-  ++turn.running;
+  Client::Standing& standing = StandingOf(*(*next)->client());
+  if (standing.running >= cores_) return;
+  served_ = standing.served = std::max(standing.served, served_);
+  ++standing.running;
   --free_threads_;
   ready_.push_back(*next);
   waiting_.erase(next);

@@ -32,7 +32,9 @@ class WorkerPool {
   void Stop();
 
  private:
-  Client::Turn& TurnOf(Client& client) const { return client.turns[static_cast<int>(lane_)]; }
+  Client::Standing& StandingOf(Client& client) const {
+    return client.standings[static_cast<int>(lane_)];
+  }
 
   void Serve();
   void Promote();  // From `waiting_` to `ready_`, while there are threads for them.

@@ -6,6 +6,7 @@ import struct
 
 import hpack
 from protos import Method
+from raw_grpc import frame
 
 DATA, HEADERS, RST_STREAM, SETTINGS, PING, GOAWAY, WINDOW_UPDATE, CONTINUATION = (
     0,
@@ -67,8 +68,8 @@ class Http2:
     def send_bytes(self, data):
         self._socket.sendall(data)
 
-    def send(self, *frame, **more):
-        self.send_bytes(http2_frame(*frame, **more))
+    def send(self, *parts, **more):
+        self.send_bytes(http2_frame(*parts, **more))
 
     def receive(self, *kinds):
         """The kind, payload and stream of the next such frame. Headers come as a dict."""
@@ -102,8 +103,25 @@ class Http2:
     def ping(self):
         """Whether the server answers it, rather than saying goodbye."""
         self.send(PING, b"keepaliv")
-        while (frame := self.receive(PING, GOAWAY))[0] == PING:
-            if frame[1] == b"keepaliv":
+        while (reply := self.receive(PING, GOAWAY))[0] == PING:
+            if reply[1] == b"keepaliv":
                 return True
-        self.goodbye = frame[1]
+        self.goodbye = reply[1]
         return False
+
+
+def in_one_write(rpc, request, count, cancelled=False):
+    """A function that floods a server with frames made beforehand, faster than any real client."""
+    data = frame(Method(rpc).encode(request))
+    streams = range(1, 2 * count, 2)
+    flood = b"".join(
+        call_frames(i, rpc, data) + (http2_frame(RST_STREAM, CANCEL, stream=i) * cancelled)
+        for i in streams
+    )
+
+    def once(server):
+        with Http2(server, window=1 << 20) as hog:
+            hog.send_bytes(flood + http2_frame(GOAWAY, bytes(8)))
+            hog.kinds_until_closed()
+
+    return once

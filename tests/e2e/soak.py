@@ -11,6 +11,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
+from bare_http2 import in_one_write
 from game import Game
 from grpc import StatusCode
 from harness import PATIENCE, failure
@@ -54,6 +55,10 @@ SLOW_TICK = Method("StreamBatches").encode(
     {"queries": [{"volley": SHORT_AND_SLOW}, {"range": RANGE}], "time_budget_seconds": 0.005}
 )
 LARGE_WORLD = Method("StreamBatches").encode({"world": terrain(724)})
+FLOODS = [
+    in_one_write("ComputeVolley", volley(1000), 256),
+    in_one_write("ComputeRange", RANGE, 20_000, cancelled=True),
+]
 UP = {"y": 1}
 BOMB = frame(bytes(1_200_000_000), compress=True)
 
@@ -146,7 +151,23 @@ def put_levels(server):
             time.sleep(3)
 
 
-HOGS = [put_levels, inflate, never_read, hoard_worlds, watch_health, work_hard, run_out_of_time]
+def flood(server):
+    for _ in range(20):
+        for once in FLOODS:
+            once(server)
+        time.sleep(1)
+
+
+HOGS = [
+    flood,
+    put_levels,
+    inflate,
+    never_read,
+    hoard_worlds,
+    watch_health,
+    work_hard,
+    run_out_of_time,
+]
 
 
 def limit_data():

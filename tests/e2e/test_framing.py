@@ -80,7 +80,8 @@ def test_a_client_that_sends_ahead_and_does_not_read_is_held_back(start_server):
         stream = client.start("StreamBatches", data)
         client.call("/nothing")
         client.call("/nothing")  # By now it has been given all the room that it will get.
-        assert len(data) - len(stream.unsent) < 300_000
+        # A distant game needs room for the ticks of a whole round trip.
+        assert 1_000_000 < len(data) - len(stream.unsent) < 1_200_000
         client.open_window(stream, len(data))
         client.read_until(lambda: stream.over)
     assert (stream.code, len(list(messages_of(stream.data)))) == (0, 100)
@@ -169,6 +170,16 @@ def test_a_flood_that_came_first_does_not_go_first(start_server):
         server.process.send_signal(signal.SIGCONT)
         wait_until(lambda: server.log().count(": OK") == 251)
     assert re.findall(r"(\w+): OK", server.log()).index("GetServerInfo") < 125
+
+
+def test_a_new_call_does_not_wait_for_the_ticks_that_its_connection_sent_ahead(start_server):
+    server = start_server("--log_level=debug")
+    ticks = frame(b"") * 3_000
+    with Http2(server, window=1 << 20) as client:
+        client.send_bytes(call_frames(1, "StreamBatches", ticks + frame(bytes(40_000))))
+        client.send_bytes(call_frames(3, "GetServerInfo", frame(b"")))
+        assert client.answer(1)[0] == 0
+    assert re.findall(r"(\w+): OK", server.log()).index("GetServerInfo") < 1_500
 
 
 def test_random_frames_leave_the_server_well_and_holding_nothing(start_server):

@@ -13,6 +13,7 @@ from raw_grpc import LARGEST_WINDOW, RawConnection, frame
 from scenes import LONG_TRAJECTORY, RANGE, terrain, trajectory, volley
 
 WATCH = "grpc.health.v1.Health.Watch"
+REFLECTION = "grpc.reflection.v1alpha.ServerReflection.ServerReflectionInfo"
 UNAVAILABLE, DEADLINE_EXCEEDED, RESOURCE_EXHAUSTED = 14, 4, 8
 SMALL_BUFFER = "--max_buffered_bytes=20000000"
 
@@ -45,8 +46,7 @@ def test_a_message_is_inflated_only_up_to_the_limit(start_server):
             assert call.code == RESOURCE_EXHAUSTED
             assert "max_request_bytes" in call.message
         assert client.call("grpc.health.v1.Health.Check", bomb, grpc_encoding="gzip").code == 5
-        reflection = "grpc.reflection.v1alpha.ServerReflection.ServerReflectionInfo"
-        assert client.call(reflection, bomb, grpc_encoding="gzip").over
+        assert client.call(REFLECTION, bomb, grpc_encoding="gzip").over
     assert server.peak_is_under(100)
 
 
@@ -122,12 +122,41 @@ def test_unfinished_messages_cost_only_their_sender(start_server, tmp_path, unix
     with RawConnection(server) as hog:
         calls = [hog.start("ComputeRange", data, ends=False) for _ in range(60)]
         hog.read_until(lambda: all(call.over or not call.unsent for call in calls))
-        assert 80e6 < server.metric("deadeye_buffered_bytes") < 110e6  # About half.
+        assert 40e6 < server.metric("deadeye_buffered_bytes") < 60e6  # About half.
     refused = [call for call in calls if call.over]
     assert refused
     assert all(c.code == UNAVAILABLE and "max_buffered_bytes" in c.message for c in refused)
     assert server.peak_is_under(150)
     assert game.ask({"tick_id": 2}).tick_id == 2
+
+
+def test_a_stream_outlives_a_tick_that_finds_the_budget_full(start_server):
+    server = start_server(SMALL_BUFFER)
+    game = server.stream()
+    tick = {"tick_id": 7, "world": terrain(724)}
+    with contextlib.ExitStack() as stack:
+        for _ in range(20):
+            hog = stack.enter_context(RawConnection(server, window=0))
+            hog.start("ComputeTrajectory", frame(LONG_TRAJECTORY))
+        wait_for_calls(server, 20)
+        refused = game.ask(tick)
+        assert (refused.error.code, refused.tick_id) == (UNAVAILABLE, 7)
+    wait_until(lambda: not game.ask(tick).HasField("error"))
+
+
+def test_calls_without_a_token_leave_the_others_their_memory(start_server):
+    server = start_server(SMALL_BUFFER)
+    with contextlib.ExitStack() as stack:
+        for _ in range(12):
+            hog = stack.enter_context(RawConnection(server))
+            for _ in range(4):
+                hog.start(WATCH, frame(b"") + bytes(500_000), ends=False)
+            for _ in range(240):
+                hog.start(REFLECTION, ends=False)
+            hog.call("/nothing")
+        assert server.metric("deadeye_buffered_bytes") < 2e6
+        assert server.call("ComputeTrajectory", LONG_TRAJECTORY).points
+        assert server.health("deadeye.v1.AimService") == "SERVING"
 
 
 def test_finished_messages_do_not_add_up(server):

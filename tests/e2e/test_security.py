@@ -1,11 +1,14 @@
 import ssl
+import time
 
 import grpc
 import pytest
 from cli import deadeye
 from grpc import StatusCode
 from harness import failure
-from scenes import LONG_VOLLEY, RANGE
+from protos import Method
+from raw_grpc import RawConnection, frame
+from scenes import LONG_TRAJECTORY, LONG_VOLLEY, RANGE, terrain
 
 TOKEN = "s3cret-t0ken"
 
@@ -61,6 +64,36 @@ def test_mutual_tls_admits_only_clients_that_the_authority_signed(
     channel = server.connect(grpc_tls(certificates, "client"))
     assert server.call("ComputeRange", RANGE, channel=channel).range == pytest.approx(90)
     assert server.post("ComputeRange", RANGE, tls=http_tls(certificates, "client")).status == 200
+
+
+def test_mutual_tls_trusts_a_certificate_that_is_no_root(start_server, tls_flags, certificates):
+    server = start_server(*tls_flags, f"--tls_client_ca={certificates}/client.pem")
+    assert server.health(channel=server.connect(grpc_tls(certificates, "client"))) == "SERVING"
+    assert server.post("ComputeRange", RANGE, tls=http_tls(certificates, "client")).status == 200
+    other = server.connect(grpc_tls(certificates, "server"))
+    assert failure(server.health, channel=other)[0] == StatusCode.UNAVAILABLE
+
+
+def test_large_messages_pass_through_tls_to_a_slow_reader(start_server, tls_flags, certificates):
+    with RawConnection(start_server()) as client:
+        plain = client.call("ComputeTrajectory", frame(LONG_TRAJECTORY)).data
+    server = start_server(*tls_flags)
+    context = http_tls(certificates)
+    context.set_alpn_protocols(["h2"])
+    bare = server.socket
+    server.socket = lambda address: context.wrap_socket(bare(address), server_hostname="localhost")
+    with RawConnection(server) as client:
+        assert client.socket.selected_alpn_protocol() == "h2"
+        calls = [client.start("ComputeTrajectory", frame(LONG_TRAJECTORY)) for _ in range(4)]
+        time.sleep(0.5)  # The socket fills.
+        world = client.call(
+            "ComputeBatch", frame(Method("ComputeBatch").encode({"world": terrain(724)}))
+        )
+        client.read_until(lambda: all(call.over for call in calls))
+    assert world.code == 0
+    assert all(call.data == plain for call in calls)
+    with context.wrap_socket(bare(), server_hostname="localhost") as browser:
+        assert browser.selected_alpn_protocol() is None  # The HTTP port speaks only HTTP/1.1.
 
 
 def test_an_expired_certificate_is_warned_of(start_server, tls_flags, certificates):

@@ -10,7 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 from types import SimpleNamespace
 
 import pytest
-from bare_http2 import CANCEL, GOAWAY, RST_STREAM, Http2, call_frames, http2_frame
+from bare_http2 import in_one_write
 from game import Game, timed_tick
 from protos import Method
 from raw_grpc import RawConnection, frame
@@ -51,23 +51,6 @@ def over_http(rpc, request, count):
     def once(server):
         with ThreadPoolExecutor(count) as threads:
             assert set(threads.map(lambda _: server.post(rpc, body).status, range(count))) == {200}
-
-    return once
-
-
-def in_one_write(rpc, request, count, cancelled=False):
-    """Faster than any real client: the frames are made beforehand."""
-    data = frame(Method(rpc).encode(request))
-    streams = range(1, 2 * count, 2)
-    flood = b"".join(
-        call_frames(i, rpc, data) + (http2_frame(RST_STREAM, CANCEL, stream=i) * cancelled)
-        for i in streams
-    )
-
-    def once(server):
-        with Http2(server, window=1 << 20) as hog:
-            hog.send_bytes(flood + http2_frame(GOAWAY, bytes(8)))
-            hog.kinds_until_closed()
 
     return once
 

@@ -1,4 +1,4 @@
-#include "server/runtime/turns.h"
+#include "server/runtime/time_slices.h"
 
 #include <sched.h>
 #include <sys/resource.h>
@@ -14,12 +14,12 @@ namespace deadeye::server {
 #ifdef __linux__
 namespace {
 
-constexpr std::chrono::microseconds kPromptTurn{100};  // The shortest that Linux gives.
-constexpr int kTurnSignal = SIGURG;  // Nothing else here uses it, and debuggers pass it on.
+constexpr std::chrono::microseconds kShortSlice{100};  // The shortest that Linux gives.
+constexpr int kSliceSignal = SIGURG;  // Nothing else here uses it, and debuggers pass it on.
 
 thread_local Courtesy* courtesy_of_thread = nullptr;
 
-void AskForTurnsOf(std::chrono::nanoseconds time) {
+void AskForSlicesOf(std::chrono::nanoseconds time) {
   // The kernel's sched_attr, which glibc declares only from 2.41.
   struct {
     uint32_t size, policy;
@@ -35,19 +35,19 @@ void AskForTurnsOf(std::chrono::nanoseconds time) {
 
 }  // namespace
 
-void AskForPromptTurns() { AskForTurnsOf(kPromptTurn); }
+void AskForShortSlices() { AskForSlicesOf(kShortSlice); }
 
 Courtesy::Courtesy(int niceness) {
   setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + niceness);  // Of this thread alone.
-  AskForTurnsOf(kWorkTurn);  // A thread that yields forfeits the rest of its turn.
+  AskForSlicesOf(kWorkSlice);  // A thread that yields forfeits the rest of its slice.
   courtesy_of_thread = this;
   struct sigaction action{};
   action.sa_handler = OnSignal;
   action.sa_flags = SA_RESTART;
-  sigaction(kTurnSignal, &action, nullptr);
+  sigaction(kSliceSignal, &action, nullptr);
   sigevent event{};
   event.sigev_notify = SIGEV_THREAD_ID;
-  event.sigev_signo = kTurnSignal;
+  event.sigev_signo = kSliceSignal;
   event._sigev_un._tid = gettid();  // Older glibc has no public name for it.
   has_timer_ = timer_create(CLOCK_MONOTONIC, &event, &timer_) == 0;
 }
@@ -69,13 +69,13 @@ void Courtesy::OnSignal(int /*signal*/) {
 }
 
 void Courtesy::Arm() {
-  constexpr itimerspec kOnce{.it_value = {.tv_nsec = kWorkTurn.count()}};
+  constexpr itimerspec kOnce{.it_value = {.tv_nsec = kWorkSlice.count()}};
   if (has_timer_) timer_settime(timer_, 0, &kOnce, nullptr);
 }
 
-#else  // Other systems have neither these turns nor a niceness for one thread.
+#else  // Other systems have neither these slices nor a niceness for one thread.
 
-void AskForPromptTurns() {}
+void AskForShortSlices() {}
 Courtesy::Courtesy(int /*niceness*/) {}
 Courtesy::~Courtesy() = default;
 void Courtesy::Arm() {}

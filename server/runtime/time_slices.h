@@ -8,13 +8,13 @@
 namespace deadeye::server {
 
 // How long a busy thread keeps a core before it offers it to the others.
-inline constexpr std::chrono::nanoseconds kWorkTurn = std::chrono::microseconds(300);
+inline constexpr std::chrono::nanoseconds kWorkSlice = std::chrono::microseconds(300);
 
 // Lets this thread take a core from a busy one as soon as it wakes, for no larger a share. Linux
 // honours it from 6.12; before that, it favours any thread that has slept.
-void AskForPromptTurns();
+void AskForShortSlices();
 
-// Makes the thread that holds it offer its core after each kWorkTurn of work. A thread that
+// Makes the thread that holds it offer its core after each kWorkSlice of work. A thread that
 // fails to take a core as it wakes would otherwise wait for the kernel's tick, of up to 10 ms.
 //
 // A timer's signal does it, since reading a message or indexing a world counts no steps.
