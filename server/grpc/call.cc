@@ -82,8 +82,9 @@ void Call::Advance() {
 }
 
 void Call::DeliverMessage() {
-  if (!inbox_.status().ok()) return Refuse(absl::Status(inbox_.status()));
   message_ = inbox_.Take();
+  if (!inbox_.status().ok()) return Refuse(absl::Status(inbox_.status()));
+  if (!message_ && inbox_.backlog_bytes() > 0) return session_.Wake(*this);
   if (!client_has_ended_) {
     session_.OpenWindow(stream_id_, inbox_.missing_bytes(), inbox_.backlog_bytes());
     if (!message_) return;

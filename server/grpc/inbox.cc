@@ -5,43 +5,48 @@
 #include <new>
 
 namespace deadeye::server {
+namespace {
+
+constexpr size_t kPieceBytes = 16 << 10;
+constexpr size_t kMostBytesMovedAtOnce = 64 << 10;
+
+}  // namespace
 
 void Inbox::Add(std::string_view bytes) {
   if (!status_.ok()) return;
-  if (expecting_) bytes.remove_prefix(Fill(bytes));
+  if (expecting_ && backlog_.empty()) bytes.remove_prefix(Fill(bytes));
   if (bytes.empty() || !status_.ok()) return;
-  backlog_.erase(0, std::exchange(backlog_start_, 0));
-  backlog_ += bytes;
-  Count();
-  if (absl::Status room = hold_.Check(); !room.ok()) Drop(std::move(room));
-}
-
-void Inbox::Expect() {
-  expecting_ = true;
-  const size_t taken = Fill(std::string_view(backlog_).substr(backlog_start_));
-  if (!status_.ok()) return;
-  backlog_start_ += taken;
-  if (backlog_bytes() > 0) return;
-  std::string().swap(backlog_);
-  backlog_start_ = 0;
-  Count();
+  if (backlog_.empty() || backlog_.back().size() + bytes.size() > kPieceBytes) {
+    backlog_.emplace_back();
+  }
+  backlog_.back() += bytes;
+  backlog_bytes_ += bytes.size();
+  if (absl::Status room = hold_.Resize(HeldBytes()); !room.ok()) Drop(std::move(room));
 }
 
 std::optional<Message> Inbox::Take() {
-  if (prefix_.size() < kPrefixBytes || missing_bytes() > 0) return std::nullopt;
+  for (size_t moved = 0; !is_whole() && !backlog_.empty() && moved < kMostBytesMovedAtOnce;) {
+    const size_t count = Fill(backlog_.front());
+    if (!status_.ok()) return std::nullopt;
+    if (backlog_.front().erase(0, count).empty()) backlog_.pop_front();
+    backlog_bytes_ -= count;
+    moved += count;
+  }
+  if (!is_whole()) return std::nullopt;
   expecting_ = false;
   prefix_.clear();
   size_ = 0;
-  Count();
-  return std::exchange(next_, {});
+  Message whole = std::exchange(next_, {});
+  hold_.Set(HeldBytes());
+  return whole;
 }
 
 void Inbox::Drop(absl::Status why) {
   status_ = std::move(why);
   prefix_.clear();
-  size_ = backlog_start_ = 0;
+  size_ = backlog_bytes_ = 0;
   std::string().swap(next_.bytes);
-  std::string().swap(backlog_);
+  backlog_.clear();
   hold_.Clear();
 }
 
@@ -63,7 +68,7 @@ absl::Status Inbox::ReadPrefix() {
   next_.compressed = prefix_[0] == 1;
   for (const unsigned char byte : prefix_.substr(1)) size_ = size_ << 8 | byte;
   absl::Status status = check_(size_);
-  if (status.ok()) status = hold_.Resize(static_cast<int64_t>(size_ + backlog_.size()));
+  if (status.ok()) status = hold_.Resize(HeldBytes());
   try {
     if (status.ok()) next_.bytes.reserve(size_);
   } catch (const std::bad_alloc&) {
@@ -72,6 +77,8 @@ absl::Status Inbox::ReadPrefix() {
   return status;
 }
 
-void Inbox::Count() { hold_.Set(static_cast<int64_t>(size_ + backlog_.size())); }
+int64_t Inbox::HeldBytes() const {
+  return static_cast<int64_t>(std::max(size_, next_.bytes.size() + backlog_bytes_));
+}
 
 }  // namespace deadeye::server

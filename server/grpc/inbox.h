@@ -1,7 +1,9 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <functional>
+#include <list>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -31,22 +33,24 @@ class Inbox {
 
   void Add(std::string_view bytes);
 
-  void Expect();
-  // The expected message, if it is whole. From here on the caller counts its memory.
+  void Expect() { expecting_ = true; }
+  // The next message, if it is whole. From here on the caller counts its memory. A large one that
+  // came early is copied a part at a time, so ask again while there is a backlog.
   std::optional<Message> Take();
 
   // Drops everything, and whatever is added later. `why` becomes the status.
   void Drop(absl::Status why);
 
   const absl::Status& status() const { return status_; }
-  bool empty() const { return prefix_.empty(); }
+  bool empty() const { return prefix_.empty() && backlog_.empty(); }
   size_t missing_bytes() const { return size_ - next_.bytes.size(); }  // Of the next message.
-  size_t backlog_bytes() const { return backlog_.size() - backlog_start_; }
+  size_t backlog_bytes() const { return backlog_bytes_; }
 
  private:
   size_t Fill(std::string_view bytes);  // Returns how many the next message took.
   absl::Status ReadPrefix();
-  void Count();
+  int64_t HeldBytes() const;
+  bool is_whole() const { return prefix_.size() == kPrefixBytes && missing_bytes() == 0; }
 
   Quota::Hold hold_;
   const SizeCheck check_;
@@ -55,8 +59,8 @@ class Inbox {
   std::string prefix_;
   size_t size_ = 0;
   Message next_;
-  std::string backlog_;
-  size_t backlog_start_ = 0;
+  std::list<std::string> backlog_;
+  size_t backlog_bytes_ = 0;
 };
 
 }  // namespace deadeye::server

@@ -15,9 +15,9 @@
 namespace deadeye::server {
 namespace {
 
-// What a client may send on a call beyond the message that the server is reading. It is also the
-// most that a stream of small ticks carries in a round trip.
-constexpr int32_t kWindowBytes = 1 << 20;
+// What a client may send on a call beyond the message that the server is reading. With less, a
+// client would interleave its large requests, and a distant one would wait a round trip for each.
+constexpr int32_t kWindowBytes = 4 << 20;
 constexpr uint32_t kMaxHeaderBytes = 32 << 10;
 // Well under the SDK's shortest keepalive of 10 s.
 constexpr Clock::duration kShortestPingInterval = std::chrono::seconds(1);

@@ -75,16 +75,16 @@ def test_an_answer_may_be_taken_a_byte_at_a_time(server):
 
 def test_a_client_that_sends_ahead_and_does_not_read_is_held_back(start_server):
     server = start_server()
-    data = tick(1, 1000) * 100
+    data = tick(1, 1000) * 200
     with RawConnection(server, window=0) as client:
         stream = client.start("StreamBatches", data)
         client.call("/nothing")
         client.call("/nothing")  # By now it has been given all the room that it will get.
         # A distant game needs room for the ticks of a whole round trip.
-        assert 1_000_000 < len(data) - len(stream.unsent) < 1_200_000
+        assert 4_000_000 < len(data) - len(stream.unsent) < 4_400_000
         client.open_window(stream, len(data))
         client.read_until(lambda: stream.over)
-    assert (stream.code, len(list(messages_of(stream.data)))) == (0, 100)
+    assert (stream.code, len(list(messages_of(stream.data)))) == (0, 200)
 
 
 def test_large_messages_in_a_row_fit_the_smallest_budget(start_server):
@@ -92,6 +92,17 @@ def test_large_messages_in_a_row_fit_the_smallest_budget(start_server):
     world = frame(Method("PutLevel").encode({"world": terrain(700)}))
     with RawConnection(server) as client:
         assert client.call("PutLevel", world * 3).code == 0
+
+
+def test_a_large_message_may_come_while_the_last_is_in_hand(server):
+    data = tick(1, 5_000) + tick(2, 30_000) + tick(3)
+    with RawConnection(server, window=0) as client:
+        stream = client.start("StreamBatches", data)
+        client.read_until(lambda: not stream.unsent)
+        client.open_window(stream, 1 << 30)
+        client.read_until(lambda: stream.over)
+    replies = map(Method("StreamBatches").response.FromString, messages_of(stream.data))
+    assert [len(reply.answers[0].volley.outcomes) for reply in replies] == [5_000, 30_000, 1]
 
 
 def test_an_idle_stream_may_wait_but_not_inside_a_message(start_server):

@@ -122,6 +122,7 @@ def test_unfinished_messages_cost_only_their_sender(start_server, tmp_path, unix
     with RawConnection(server) as hog:
         calls = [hog.start("ComputeRange", data, ends=False) for _ in range(60)]
         hog.read_until(lambda: all(call.over or not call.unsent for call in calls))
+        hog.call("/nothing")  # Its answer follows the refusals.
         assert 40e6 < server.metric("deadeye_buffered_bytes") < 60e6  # About half.
     refused = [call for call in calls if call.over]
     assert refused
@@ -157,6 +158,12 @@ def test_calls_without_a_token_leave_the_others_their_memory(start_server):
         assert server.metric("deadeye_buffered_bytes") < 2e6
         assert server.call("ComputeTrajectory", LONG_TRAJECTORY).points
         assert server.health("deadeye.v1.AimService") == "SERVING"
+
+
+def test_a_real_client_may_have_many_large_requests_under_way(server):
+    request = Method("ComputeBatch").encode({"world": terrain(700)})
+    calls = [server.start("ComputeBatch", request) for _ in range(20)]
+    assert {call.code() for call in calls} == {StatusCode.OK}
 
 
 def test_finished_messages_do_not_add_up(server):

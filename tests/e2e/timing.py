@@ -16,7 +16,7 @@ from protos import Method
 from raw_grpc import RawConnection, frame
 from scenes import DANGER_ZONE, LONG_TRAJECTORY, RANGE, SHORT_AND_SLOW, terrain, trajectory, volley
 
-SECONDS = 5
+SECONDS = 10
 
 
 @pytest.fixture
@@ -34,8 +34,8 @@ def report(name, waits):
     print(f"\n{name}: p50 {p50:.2f}, p99 {p99:.2f}, most {most:.2f} ms of {len(waits)}", end="")
 
 
-def over_grpc(rpc, request, count, **headers):
-    data = frame(Method(rpc).encode(request))
+def over_grpc(rpc, request, count, messages=1, **headers):
+    data = frame(Method(rpc).encode(request)) * messages
 
     def once(server):
         with RawConnection(server) as hog:
@@ -64,6 +64,7 @@ NEIGHBOURS = {
     "a flood of volleys": in_one_write("ComputeVolley", volley(1000), 256),
     "a flood of cancellations": in_one_write("ComputeRange", RANGE, 20_000, cancelled=True),
     "4 worlds of 4 MB": over_grpc("ComputeBatch", {"world": terrain(724)}, 4),
+    "a stream of 4 MB worlds": over_grpc("StreamBatches", {"world": terrain(724)}, 1, messages=8),
     "long trajectories as JSON": over_http("ComputeTrajectory", trajectory(32_000), 1),
 }
 
