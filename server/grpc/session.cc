@@ -18,7 +18,7 @@ namespace {
 // What a client may send on a call beyond the message that the server is reading. With less, a
 // client would interleave its large requests, and a distant one would wait a round trip for each.
 constexpr int32_t kWindowBytes = 4 << 20;
-constexpr uint32_t kMaxHeaderBytes = 32 << 10;
+constexpr uint32_t kMaxHeaderBytes = 16 << 10;  // The most that gRPC's own servers take.
 // Well under the SDK's shortest keepalive of 10 s.
 constexpr Clock::duration kShortestPingInterval = std::chrono::seconds(1);
 constexpr int kMostHastyPings = 5;  // In a row, with no answer sent between them.
