@@ -9,7 +9,7 @@ deadeye_public_headers(deadeye_core)
 set_target_properties(deadeye_core PROPERTIES EXPORT_NAME core POSITION_INDEPENDENT_CODE ON)
 target_link_libraries(deadeye_core
   PUBLIC absl::function_ref absl::inlined_vector absl::status absl::statusor absl::strings
-  PRIVATE absl::flat_hash_map absl::int128 absl::str_format hwy::hwy)
+  PRIVATE absl::int128 absl::str_format hwy::hwy)
 if(NOT MSVC)
   target_compile_options(deadeye_core PRIVATE -fno-math-errno)
 endif()

@@ -4,7 +4,6 @@
 #include <cmath>
 #include <utility>
 
-#include "absl/container/flat_hash_map.h"
 #include "absl/numeric/int128.h"
 #include "core/src/collision/triangle.h"
 #include "core/src/math/constants.h"
@@ -28,7 +27,8 @@ class Quickhull {
   struct Face {
     std::array<int, 3> corners;  // Anticlockwise from outside.
     Exact normal;
-    std::vector<int> outside;  // Points that are yet to be taken in.
+    std::vector<int> outside;     // Points that are yet to be taken in.
+    std::array<int, 3> across{};  // The face beyond the edge from each corner to the next.
     bool buried = false;
 
     Vec3 RoundedNormal() const {
@@ -45,10 +45,9 @@ class Quickhull {
     const Face base = FaceOf(0, b, c);
     const int d = Farthest([&](int i) { return std::abs(static_cast<double>(Height(base, i))); });
     const auto [left, right] = Height(base, d) < 0 ? std::pair{b, c} : std::pair{c, b};
-    AddFace(0, left, right);
-    AddFace(left, 0, d);
-    AddFace(right, left, d);
-    AddFace(0, right, d);
+    fresh_face_from_.resize(points_.size());
+    faces_.push_back(FaceOf(0, left, right));
+    AddCone({{left, 0, 0}, {right, left, 0}, {0, right, 0}}, d);
     Assign(all, 0);
     for (int face = 0; face < std::ssize(faces_); ++face) {
       if (!faces_[face].outside.empty()) TakeFarthestPoint(face);
@@ -59,6 +58,13 @@ class Quickhull {
   const std::vector<Face>& faces() const { return faces_; }
 
  private:
+  // An edge of a hole in the hull, and the face that stays beyond it.
+  struct RimEdge {
+    int from;
+    int to;
+    int beyond;
+  };
+
   // The point with the greatest measure. If all have none, a new one that is a step off the first.
   template <typename Measure>
   int Farthest(const Measure& measure) {
@@ -86,11 +92,19 @@ class Quickhull {
     return face.normal[0] * offset[0] + face.normal[1] * offset[1] + face.normal[2] * offset[2];
   }
 
-  void AddFace(int a, int b, int c) {
-    for (const auto& edge : {std::pair{a, b}, {b, c}, {c, a}}) {
-      face_of_edge_[edge] = static_cast<int>(faces_.size());
+  void AddCone(const std::vector<RimEdge>& rim, int tip) {
+    for (const auto& [from, to, beyond] : rim) {
+      const int fresh = fresh_face_from_[from] = static_cast<int>(faces_.size());
+      faces_.emplace_back(FaceOf(from, to, tip)).across[0] = beyond;
+      Face& old = faces_[beyond];
+      old.across[std::ranges::find(old.corners, to) - old.corners.begin()] = fresh;
     }
-    faces_.push_back(FaceOf(a, b, c));
+    for (const RimEdge& edge : rim) {
+      const int one = fresh_face_from_[edge.from];
+      const int next = fresh_face_from_[edge.to];
+      faces_[one].across[1] = next;
+      faces_[next].across[2] = one;
+    }
   }
 
   // Gives each point to a face, from `first` on, that it is outside.
@@ -109,33 +123,31 @@ class Quickhull {
                                      [&](int point) { return Height(faces_[start], point); });
     std::vector<int> seen{start};
     std::vector<int> orphans;
-    std::vector<std::pair<int, int>> rim;
+    std::vector<RimEdge> rim;
     faces_[start].buried = true;
     for (size_t i = 0; i < seen.size(); ++i) {
       Face& face = faces_[seen[i]];
       orphans.insert(orphans.end(), face.outside.begin(), face.outside.end());
       face.outside = std::vector<int>();
       for (int k = 0; k < 3; ++k) {
-        const int from = face.corners[k];
-        const int to = face.corners[(k + 1) % 3];
-        const int next = face_of_edge_[{to, from}];
+        const int next = face.across[k];
         if (faces_[next].buried) continue;
         if (Height(faces_[next], tip) > 0) {
           faces_[next].buried = true;
           seen.push_back(next);
         } else {
-          rim.emplace_back(from, to);
+          rim.push_back({face.corners[k], face.corners[(k + 1) % 3], next});
         }
       }
     }
     const size_t first = faces_.size();
-    for (const auto& [from, to] : rim) AddFace(from, to, tip);
+    AddCone(rim, tip);
     Assign(orphans, first);
   }
 
   std::vector<Vec3> points_;
   std::vector<Face> faces_;
-  absl::flat_hash_map<std::pair<int, int>, int> face_of_edge_;
+  std::vector<int> fresh_face_from_;  // By a point of the last rim: the face on the edge from it.
 };
 
 }  // namespace
