@@ -16,6 +16,7 @@
 #include "absl/strings/str_cat.h"
 #include "server/api/guard.h"
 #include "server/api/json.h"
+#include "server/api/json_allocator.h"
 #include "server/api/schema.h"
 #include "server/api/wire.h"
 
@@ -387,7 +388,8 @@ absl::StatusOr<std::string> RequestFromJson(Rpc rpc, std::string_view json, cons
   // A level is too large to be copied each time that its buffer doubles.
   if (rpc == Rpc::kPutLevel) translator.Reserve(LikelyWireBytes(json, limits));
   rapidjson::MemoryStream stream(json.data(), json.size());
-  rapidjson::ParseResult parsed = rapidjson::Reader().Parse<kFlags>(stream, translator);
+  rapidjson::GenericReader<rapidjson::UTF8<>, rapidjson::UTF8<>, JsonAllocator> reader;
+  rapidjson::ParseResult parsed = reader.Parse<kFlags>(stream, translator);
   if (!parsed.IsError() && stream.Tell() < json.size()) {  // The parser stops at a zero byte.
     parsed.Set(rapidjson::kParseErrorDocumentRootNotSingular, stream.Tell());
   }

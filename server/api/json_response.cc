@@ -11,11 +11,14 @@
 
 #include "absl/container/inlined_vector.h"
 #include "server/api/json.h"
+#include "server/api/json_allocator.h"
 #include "server/api/schema.h"
 #include "server/api/wire.h"
 
 namespace deadeye::api {
 namespace {
+
+using Text = rapidjson::GenericStringBuffer<rapidjson::UTF8<>, JsonAllocator>;
 
 template <typename Json>
 class Printer {
@@ -110,7 +113,7 @@ class Printer {
 }  // namespace
 
 std::string ResponseToJson(Rpc rpc, std::string_view wire, bool indent) {
-  rapidjson::StringBuffer text;
+  Text text;
   if (indent) {
     rapidjson::PrettyWriter json(text);
     json.SetIndent(' ', 2);
@@ -123,7 +126,7 @@ std::string ResponseToJson(Rpc rpc, std::string_view wire, bool indent) {
 }
 
 std::string ErrorJson(const absl::Status& status) {
-  rapidjson::StringBuffer text;
+  Text text;
   rapidjson::Writer json(text);
   json.StartObject();
   json.Key("code");

@@ -1,5 +1,6 @@
 #include "server/api/level_store.h"
 
+#include <new>
 #include <utility>
 #include <variant>
 
@@ -42,6 +43,18 @@ absl::Status TooLarge(int64_t bytes, int64_t room) {
 
 }  // namespace
 
+// Notes that its thread has the mutex, since Drop may be called while that thread allocates.
+class LevelStore::Lock {
+ public:
+  explicit Lock(std::mutex& mutex) : lock_(mutex) { held = true; }
+  ~Lock() { held = false; }
+
+  static inline thread_local bool held = false;
+
+ private:
+  const std::scoped_lock<std::mutex> lock_;
+};
+
 absl::StatusOr<LevelStore::Stored> LevelStore::Put(World world, std::string_view base_id,
                                                    std::span<const HeightPatch> patches) {
   absl::StatusOr<Entry> entry = base_id.empty() ? Entry{} : FindEntry(base_id);
@@ -67,12 +80,12 @@ absl::StatusOr<Level> LevelStore::Find(std::string_view id) {
 }
 
 int64_t LevelStore::bytes() const {
-  const std::scoped_lock lock(mutex_);
+  const Lock lock(mutex_);
   return bytes_;
 }
 
 absl::StatusOr<LevelStore::Entry> LevelStore::FindEntry(std::string_view id) {
-  const std::scoped_lock lock(mutex_);
+  const Lock lock(mutex_);
   const auto found = by_id_.find(id);
   if (found == by_id_.end()) {
     return absl::NotFoundError(absl::StrCat("world.level_id: is \"",
@@ -98,7 +111,7 @@ absl::StatusOr<LevelStore::Entry> LevelStore::Index(World world, Entry base,
 
 absl::Status LevelStore::Add(Entry entry) {
   Entries dropped;  // Freed once the lock is let go.
-  const std::scoped_lock lock(mutex_);
+  const Lock lock(mutex_);
   if (const auto found = by_id_.find(entry.id); found != by_id_.end()) {
     if (!found->second->kept) recent_.splice(recent_.begin(), recent_, found->second);
     return absl::OkStatus();
@@ -108,14 +121,24 @@ absl::Status LevelStore::Add(Entry entry) {
   const int64_t room = max_bytes_ - kept_bytes_ + entry.kept_bytes;
   if (bytes > room) return TooLarge(bytes, room);
 
-  if (entry.kept) {
-    entry.kept_bytes = bytes;
+  // All that allocates comes first, so that a failure leaves the counts as they were.
+  Entries added;
+  Entry& stored = added.emplace_front(std::move(entry));
+  try {
+    for (const auto& layer : stored.level.data()->obstacles().layers()) Enrol(*layer.index);
+    by_id_[stored.id] = added.begin();
+  } catch (const std::bad_alloc&) {
+    std::erase_if(holders_, [](const auto& part) { return part.second == 0; });
+    throw;
+  }
+  if (stored.kept) {
+    stored.kept_bytes = bytes;
     kept_bytes_ += bytes;
   }
-  Entries& entries = entry.kept ? kept_ : recent_;
-  Count(entries.emplace_front(std::move(entry)).level, 1);
-  by_id_[entries.front().id] = entries.begin();
-  while (bytes_ > max_bytes_ && !recent_.empty() && &recent_.back() != &entries.front()) {
+  Count(stored.level, 1);
+  Entries& entries = stored.kept ? kept_ : recent_;
+  entries.splice(entries.begin(), added);
+  while (bytes_ > max_bytes_ && !recent_.empty() && &recent_.back() != &stored) {
     DropOldest(dropped);
   }
   return absl::OkStatus();
@@ -130,7 +153,7 @@ void LevelStore::DropOldest(Entries& dropped) {
 absl::Status LevelStore::GrowUploads(int64_t more) {
   constexpr int64_t kMarginBytes = 96 << 20;
   Entries dropped;  // Freed once the lock is let go.
-  const std::scoped_lock lock(mutex_);
+  const Lock lock(mutex_);
   const int64_t room = max_bytes_ + kMarginBytes - uploading_bytes_ - more;
   if (room < kept_bytes_) {
     return absl::UnavailableError(
@@ -141,7 +164,20 @@ absl::Status LevelStore::GrowUploads(int64_t more) {
   return absl::OkStatus();
 }
 
-int64_t LevelStore::LeastBytes(const World& world) { return LeastBytesOf(world); }
+bool LevelStore::Drop(int64_t bytes) {
+  if (Lock::held) return false;
+  Entries dropped;  // Freed once the lock is let go.
+  const Lock lock(mutex_);
+  const int64_t left = bytes_ - bytes;
+  if (left < kept_bytes_) return false;
+  while (bytes_ > left && !recent_.empty()) DropOldest(dropped);
+  return !dropped.empty();
+}
+
+void LevelStore::Enrol(const SharedPart& part) {
+  if (!holders_.try_emplace(&part, 0).second) return;
+  part.ForEachPart([this](const SharedPart& inner) { Enrol(inner); });
+}
 
 void LevelStore::Count(const Level& level, int change) {
   const ObstacleSet& obstacles = level.data()->obstacles();

@@ -46,8 +46,9 @@ class LevelStore {
   absl::Status GrowUploads(int64_t more);
   void ShrinkUploads(int64_t less) { uploading_bytes_ -= less; }
 
-  // The least that the level of `world` will hold.
-  static int64_t LeastBytes(const World& world);
+  // Drops the least recently used levels that hold `bytes`, or none if all of them hold less. It
+  // may be called from inside operator new.
+  bool Drop(int64_t bytes);
 
  private:
   struct Entry {
@@ -58,12 +59,16 @@ class LevelStore {
     bool kept = false;
   };
   using Entries = std::list<Entry>;
+  class Lock;
 
   absl::StatusOr<Entry> FindEntry(std::string_view id);
   absl::StatusOr<Entry> Index(World world, Entry base, std::span<const HeightPatch> patches) const;
   absl::Status Add(Entry entry);
   void DropOldest(Entries& dropped);
-  // With a `change` of 1 or -1, counts a level's or a part's memory in or out.
+  // Gives a part and those within it their places in `holders_`.
+  void Enrol(const SharedPart& part);
+  // With a `change` of 1 or -1, counts a level's or a part's memory in or out. It allocates
+  // nothing.
   void Count(const Level& level, int change);
   void Count(const SharedPart& part, int change);
 

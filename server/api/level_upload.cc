@@ -87,11 +87,6 @@ absl::Status LevelUpload::Add(std::string_view wire, const Limits& limits,
 }
 
 absl::StatusOr<LevelStore::Stored> LevelUpload::Finish(const std::shared_ptr<LevelStore>& store) {
-  // Its index is made beside the stored levels. One that can never fit is for Put to refuse.
-  const int64_t least = LevelStore::LeastBytes(request_.world);
-  if (least > room_.bytes() && least <= store->max_bytes()) {
-    if (absl::Status room = room_.Grow(store, least - room_.bytes()); !room.ok()) return room;
-  }
   const std::string base_id = std::move(request_.world.level_id);
   return store->Put(std::move(request_.world), base_id, request_.height_patches);
 }

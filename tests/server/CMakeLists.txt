@@ -1,3 +1,6 @@
 if(DEADEYE_SERVICE)
   deadeye_test(api_test deadeye_api deadeye_proto)
+  if(TARGET api_test)
+    target_sources(api_test PRIVATE ../core/support/allocations.cc)
+  endif()
 endif()

@@ -5,6 +5,7 @@
 #include "gmock/gmock.h"
 #include "server/api/level_store.h"
 #include "server/api/level_upload.h"
+#include "tests/core/support/allocations.h"
 #include "tests/server/harness.h"
 
 namespace deadeye::api {
@@ -129,6 +130,40 @@ TEST(Levels, TheLeastRecentlyUsedIsDroppedAndABadOneDropsNone) {
   EXPECT_TRUE(Shoot(service, a).ok() && Shoot(service, c).ok());
   EXPECT_LE(service.levels().bytes(), 500'000);
   EXPECT_EQ(service.levels().uploading_bytes(), 0);
+}
+
+TEST(Levels, AreDroppedForMemoryOnlyIfThatGivesEnough) {
+  const Service service;
+  const std::string a = Put(service, {Field(129, -1)}).value();
+  const std::string b = Put(service, {Field(129, -2)}).value();
+  EXPECT_FALSE(service.levels().Drop(service.levels().bytes() + 1));
+  EXPECT_TRUE(service.levels().Drop(1));
+  EXPECT_TRUE(Refused(Shoot(service, a), "world.level_id: ", kNotFound));
+  EXPECT_TRUE(Shoot(service, b).ok());
+}
+
+TEST(Levels, TheStoreIsWholeWhereverMemoryRunsOut) {
+  const Service service;
+  const std::string base = Put(service, {Field(70), Part(kWall)}).value();
+  const int64_t bytes = service.levels().bytes();
+  v1::PutLevelRequest request = Crater(base, 31, 31, -1);
+  request.MergeFrom(Part(StrCat(
+      kWall, R"(, {"convex": {"points": [{}, {"x": 1}, {"y": 1}, {"z": 1}, {"x": 1, "y": 1}]}})")));
+  const std::string wire = request.SerializeAsString();
+  const auto put = [&] { service.Call(Rpc::kPutLevel, Encoding::kBinary, wire).IgnoreError(); };
+
+  size_t failures = 0;
+  while (FailAllocation(failures, put) && service.levels().bytes() == bytes) ++failures;
+  EXPECT_GT(failures, 20);
+  EXPECT_TRUE(Shoot(service, Put(service, {request}).value()).ok());
+  EXPECT_EQ(service.levels().uploading_bytes(), 0);
+  // Its counts are right if it holds as much as one that never failed, and then nothing.
+  const Service other;
+  EXPECT_EQ(Put(other, {Field(70), Part(kWall)}).value(), base);
+  EXPECT_TRUE(Put(other, {request}).ok());
+  EXPECT_EQ(service.levels().bytes(), other.levels().bytes());
+  EXPECT_TRUE(service.levels().Drop(service.levels().bytes()));
+  EXPECT_EQ(service.levels().bytes(), 0);
 }
 
 TEST(Levels, ACraterTakesMemoryForItsPatchAlone) {

@@ -3,11 +3,13 @@
 #include <algorithm>
 #include <cstdlib>
 #include <new>
+#include <utility>
 
 namespace deadeye {
 namespace {
 
 thread_local size_t bytes_allocated = 0;
+thread_local size_t allocations_to_failure = 0;  // 0 for none.
 
 }  // namespace
 
@@ -17,10 +19,22 @@ size_t BytesAllocatedBy(const std::function<void()>& run) {
   return bytes_allocated - before;
 }
 
+bool FailAllocation(size_t skipped, const std::function<void()>& run) {
+  allocations_to_failure = skipped + 1;
+  try {
+    run();
+  } catch (const std::bad_alloc&) {
+    return true;
+  }
+  return std::exchange(allocations_to_failure, 0) == 0;
+}
+
 }  // namespace deadeye
 
 // Not inlined, so that GCC sees no free() of what new returned.
 [[gnu::noinline]] void* operator new(size_t size, const std::nothrow_t& /*tag*/) noexcept {
+  size_t& left = deadeye::allocations_to_failure;
+  if (left > 0 && --left == 0) return nullptr;
   size = std::max<size_t>(size, 1);
   deadeye::bytes_allocated += size;
   return std::malloc(size);
