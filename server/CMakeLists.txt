@@ -9,7 +9,7 @@ deadeye_add_folders()
 find_package(absl CONFIG REQUIRED)
 
 # No code refers to the services' descriptors, so a static library would leave them out of reflection.
-add_executable(deadeye-server flags.cc main.cc server.cc
+add_executable(deadeye-server allocator.cc flags.cc main.cc server.cc
   $<TARGET_OBJECTS:deadeye_proto> $<TARGET_OBJECTS:deadeye_standard_protos>)
 deadeye_target(deadeye-server)
 target_compile_definitions(deadeye-server PRIVATE DEADEYE_VERSION="${PROJECT_VERSION}")

@@ -57,6 +57,7 @@ OPTION_FLAG(max_grpc_connections, "Past this, the gRPC client that is quietest i
 OPTION_FLAG(max_http_connections, "Past this, the HTTP client that has stalled longest is closed.");
 OPTION_FLAG(max_buffered_bytes, "The memory for requests in hand and answers not yet taken.");
 OPTION_FLAG(max_stream_world_bytes, "The memory for the worlds of all streams.");
+OPTION_FLAG(max_memory_bytes, "The memory for the whole process. 0 follows the other flags.");
 OPTION_FLAG(
     max_connection_age,
     "When gRPC clients reconnect, to find new replicas. 0 is 5m, or inf on a local address.");
@@ -118,7 +119,7 @@ constexpr Section kSections[] = {
     {"Log", "log_format log_level"},
     {"Capacity",
      "threads max_queued_calls max_open_streams max_calls_per_connection max_grpc_connections "
-     "max_http_connections max_buffered_bytes max_stream_world_bytes"},
+     "max_http_connections max_buffered_bytes max_stream_world_bytes max_memory_bytes"},
     {"Times, such as 500ms, 10s or 5m",
      "max_connection_age grpc_timeout http_timeout http_idle_timeout shutdown_grace"},
 };
@@ -196,6 +197,7 @@ absl::Status ReadOptions(Options& options) {
       .max_buffered_bytes =
           reader.Read(FLAGS_max_buffered_bytes, options.limits.max_request_bytes, kMaxAmount),
       .max_stream_world_bytes = reader.Read(FLAGS_max_stream_world_bytes, 1, kMaxAmount),
+      .max_memory_bytes = reader.Read(FLAGS_max_memory_bytes, 0, kMaxAmount),
       .max_connection_age =
           reader.Read(FLAGS_max_connection_age, absl::ZeroDuration(), absl::InfiniteDuration()),
       .grpc_timeout = reader.Read(FLAGS_grpc_timeout, kShortestTime, kLongestTime),

@@ -47,6 +47,14 @@ void FitDescriptorLimit(Options& options) {
       (left - kOwnDescriptors) / kDescriptorsPerGrpcConnection);
 }
 
+// The budgets, and room for the largest ordinary calls on each worker and each transport.
+int64_t DefaultMemoryBytes(const Options& options) {
+  const api::Limits& limits = options.limits;
+  const int64_t call = 4 * std::max(limits.max_request_bytes, limits.max_response_bytes);
+  return options.max_buffered_bytes + options.max_stream_world_bytes + limits.max_level_bytes +
+         (options.threads + 2) * call;
+}
+
 absl::Status LoadLevels(const Options& options, api::LevelStore& store) {
   const auto given = [](const std::string& text) {
     return text.empty() ? std::nullopt : std::optional(text);
@@ -76,6 +84,7 @@ absl::StatusOr<std::unique_ptr<Server>> Server::Start(Options options) {
   if (!security.ok()) return security.status();
   if (absl::Status origins = CheckOrigins(options.cors_origins); !origins.ok()) return origins;
   if (options.threads == 0) options.threads = UsableCores();
+  if (options.max_memory_bytes == 0) options.max_memory_bytes = DefaultMemoryBytes(options);
   FitDescriptorLimit(options);
 
   std::unique_ptr<Server> server(new Server(options, *std::move(security)));
@@ -85,7 +94,8 @@ absl::StatusOr<std::unique_ptr<Server>> Server::Start(Options options) {
   if (status.ok() && http) status = server->Listen("http_listen", options.http_listen, StartHttp);
   if (!status.ok()) return status;
 
-  Log(Severity::kInfo, absl::StrCat("running with --threads=", options.threads));
+  Log(Severity::kInfo, absl::StrCat("running with --threads=", options.threads,
+                                    " --max_memory_bytes=", options.max_memory_bytes));
   server->Announce("gRPC", server->transports_.front()->address());
   if (http) server->Announce("HTTP", server->transports_.back()->address());
   return server;

@@ -6,8 +6,8 @@ find_package(Threads REQUIRED)
 find_package(ZLIB REQUIRED)
 
 add_library(deadeye_runtime STATIC
-  address.cc cores.cc dispatcher.cc inflate.cc log.cc metrics.cc quota.cc security.cc
-  time_slices.cc worker_pool.cc)
+  address.cc cores.cc dispatcher.cc inflate.cc log.cc memory_ceiling.cc metrics.cc process.cc quota.cc
+  security.cc time_slices.cc worker_pool.cc)
 deadeye_target(deadeye_runtime)
 target_link_libraries(deadeye_runtime
   PUBLIC deadeye_api absl::time OpenSSL::SSL Threads::Threads

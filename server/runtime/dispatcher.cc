@@ -60,16 +60,18 @@ Lane LaneOfLevel(const Request& request) {
 }
 
 // In the order of Memory.
-Quotas NewQuotas(const Options& options) {
+Quotas NewQuotas(const Options& options, const std::shared_ptr<MemoryCeiling>& ceiling) {
   constexpr int64_t kLeastArrivingBytes = 64 << 20;
   const int64_t buffered = options.max_buffered_bytes;
   const int64_t arriving =
       std::max({buffered / 2, kLeastArrivingBytes, 2 * options.limits.max_request_bytes});
   const int64_t worlds = options.max_stream_world_bytes;
   const absl::Status full = OverloadedError("max_buffered_bytes", buffered);
-  return {std::make_shared<Quota>(buffered, full), std::make_shared<Quota>(arriving, full),
-          std::make_shared<Quota>(buffered / 24, full),
-          std::make_shared<Quota>(worlds, OverloadedError("max_stream_world_bytes", worlds))};
+  return {
+      std::make_shared<Quota>(buffered, full, ceiling),
+      std::make_shared<Quota>(arriving, full, ceiling, /*ahead=*/true),
+      std::make_shared<Quota>(buffered / 24, full, ceiling),
+      std::make_shared<Quota>(worlds, OverloadedError("max_stream_world_bytes", worlds), ceiling)};
 }
 
 // A stream outlives the refusal of a message that is in hand.
@@ -84,7 +86,9 @@ Dispatcher::Dispatcher(const Options& options, Metrics& metrics)
     : service_(options.limits),
       options_(options),
       metrics_(metrics),
-      quotas_(NewQuotas(options)),
+      ceiling_(std::make_shared<MemoryCeiling>(
+          options.max_memory_bytes, OverloadedError("max_memory_bytes", options.max_memory_bytes))),
+      quotas_(NewQuotas(options, ceiling_)),
       // The light queue is bounded by the memory that its calls hold.
       pools_{NewPool(Lane::kLight, std::numeric_limits<size_t>::max()),
              NewPool(Lane::kMedium, options.max_queued_calls),
@@ -225,7 +229,13 @@ std::optional<Dispatcher::Result> Dispatcher::Attempt(Job& job, Lane lane) {
     return run.outgrown ? absl::AbortedError("") : ReasonToStop(run.job);
   };
 
+  MemoryCeiling::Work::MakeRoom make_room;
+  if (job.request_.rpc == api::Rpc::kPutLevel) {
+    make_room = [this](int64_t bytes) { return service_.levels().Drop(bytes); };
+  }
+
   try {
+    const MemoryCeiling::Work work(*ceiling_, std::move(make_room));
     std::string_view bytes = job.request_.bytes;
     absl::StatusOr<std::string> inflated = std::string();
     if (job.request_.compressed) {
@@ -244,8 +254,10 @@ std::optional<Dispatcher::Result> Dispatcher::Attempt(Job& job, Lane lane) {
     // A tick with a time budget starts light, so that its cheap queries wait in no long queue.
     job.expect_long_ = run.spent >= kAllowedSteps[0] && !job.progress_.deadline;
     return reply;
+  } catch (const MemoryCeiling::Reached&) {
+    return Refusal(job.request_, ceiling_->refusal());
   } catch (const std::bad_alloc&) {
-    return OutOfMemoryError();
+    return Refusal(job.request_, OutOfMemoryError());
   } catch (const std::exception& error) {
     Log(Severity::kError, absl::StrCat("a call failed: ", error.what()));
     return absl::InternalError("the server failed to answer; its log says why");

@@ -11,6 +11,7 @@
 
 #include "server/api/service.h"
 #include "server/runtime/job.h"
+#include "server/runtime/memory_ceiling.h"
 #include "server/runtime/metrics.h"
 #include "server/runtime/options.h"
 #include "server/runtime/worker_pool.h"
@@ -44,6 +45,7 @@ class Dispatcher {
   void Stop();
 
   const api::Service& service() const { return service_; }
+  const MemoryCeiling& ceiling() const { return *ceiling_; }
 
  private:
   using Result = absl::StatusOr<api::Reply>;
@@ -71,6 +73,7 @@ class Dispatcher {
   const api::Service service_;
   const Options& options_;
   Metrics& metrics_;
+  const std::shared_ptr<MemoryCeiling> ceiling_;
   const Quotas quotas_;
   std::atomic<bool> stopped_ = false;
   std::mutex tender_mutex_;

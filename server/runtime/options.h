@@ -31,6 +31,7 @@ struct Options {
   int max_http_connections = 1'024;
   int64_t max_buffered_bytes = 192 << 20;
   int64_t max_stream_world_bytes = 96 << 20;
+  int64_t max_memory_bytes = 0;
 
   absl::Duration max_connection_age = absl::ZeroDuration();
   absl::Duration grpc_timeout = absl::Seconds(30);

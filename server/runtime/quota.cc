@@ -33,7 +33,9 @@ void Quota::Hold::Add(int64_t bytes) {
   if (bytes == 0) return;
   bytes_ += bytes;
   account_->held_ += bytes;
-  account_->quota_->held_ += bytes;
+  Quota& quota = *account_->quota_;
+  quota.held_ += bytes;
+  if (quota.ahead_) quota.ceiling_->Promise(bytes);
 }
 
 absl::Status Quota::Check(const Account& account, int64_t piece) {
@@ -42,11 +44,13 @@ absl::Status Quota::Check(const Account& account, int64_t piece) {
   const int64_t all = quota.held_;
   // A client's other pieces count twice, so it stops where it holds as much as is left.
   const bool fair = all + (own - piece) <= quota.limit_;
-  const bool little = own <= kLittleBytes && all <= quota.limit_ + quota.limit_ / kLimitOverReserve;
+  const int64_t reserve = quota.limit_ / kLimitOverReserve;
+  const bool little = own <= kLittleBytes && all <= quota.limit_ + reserve;
   const bool probe = own <= kCallBytes;            // The limits on connections bound these.
   const bool alone = all - piece <= kLittleBytes;  // The limits on one call bound this.
-  if (fair || little || probe || alone) return absl::OkStatus();
-  return quota.refusal_;
+  if (probe || alone) return absl::OkStatus();
+  if (!fair && !little) return quota.refusal_;
+  return all <= reserve ? absl::OkStatus() : quota.ceiling_->Check(little);
 }
 
 }  // namespace deadeye::server

@@ -4,8 +4,10 @@
 #include <cstdint>
 #include <memory>
 #include <string>
+#include <utility>
 
 #include "absl/status/status.h"
+#include "server/runtime/memory_ceiling.h"
 
 namespace deadeye::server {
 
@@ -21,7 +23,8 @@ inline absl::Status OutOfMemoryError() {
 }
 
 // Memory that clients share. No client gets much more than half of what the others leave, unless in
-// one piece, and a twelfth beyond the limit serves those that hold little. Any thread may use it.
+// one piece, and a twelfth beyond the limit serves those that hold little. All but the first
+// twelfth must also fit under the process's ceiling. Any thread may use it.
 class Quota {
  public:
   // One client's part.
@@ -58,7 +61,10 @@ class Quota {
     int64_t bytes_ = 0;
   };
 
-  Quota(int64_t limit, absl::Status refusal) : limit_(limit), refusal_(std::move(refusal)) {}
+  // With `ahead`, its bytes are counted before they are resident.
+  Quota(int64_t limit, absl::Status refusal, std::shared_ptr<MemoryCeiling> ceiling,
+        bool ahead = false)
+      : limit_(limit), refusal_(std::move(refusal)), ceiling_(std::move(ceiling)), ahead_(ahead) {}
 
   int64_t held() const { return held_; }
 
@@ -67,6 +73,8 @@ class Quota {
 
   const int64_t limit_;
   const absl::Status refusal_;
+  const std::shared_ptr<MemoryCeiling> ceiling_;
+  const bool ahead_;
   std::atomic<int64_t> held_ = 0;
 };
 

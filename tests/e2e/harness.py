@@ -19,6 +19,9 @@ BIN = Path(os.environ.get("DEADEYE_BIN", ROOT / "build/bin"))
 SERVER = BIN / "deadeye-server"
 CLI = BIN / "deadeye"
 
+# A sanitizer multiplies the server's memory, so its size then says nothing.
+SANITIZED = "DEADEYE_SANITIZED" in os.environ
+
 # Seconds to wait for what should come at once. It is reached only when a test fails.
 PATIENCE = 30
 
@@ -89,6 +92,8 @@ class Server:
         self._folder = tempfile.TemporaryDirectory()
         self._log = Path(self._folder.name, "log")
         self._channels = []
+        if SANITIZED:
+            flags = ["--max_memory_bytes=100000000000", *flags]
         with self._log.open("w") as log:
             self.process = subprocess.Popen(
                 [SERVER, "--listen=127.0.0.1:0", "--http_listen=127.0.0.1:0", *flags],
@@ -185,8 +190,7 @@ class Server:
         return all("State:\tT" in (thread / "status").read_text() for thread in threads)
 
     def peak_is_under(self, mib):
-        """A sanitizer multiplies the memory, so the figure then says nothing."""
-        return "DEADEYE_SANITIZED" in os.environ or self.memory_mib("VmHWM") < mib
+        return SANITIZED or self.memory_mib("VmHWM") < mib
 
     def memory_mib(self, field="VmRSS"):
         """VmRSS is the resident memory, and VmHWM its peak."""

@@ -42,6 +42,16 @@ def terrain(side):
     return {"obstacles": [{"height_field": heights}]}
 
 
+def heap_of_triangles(rpc, count, view="VIEW_UNSPECIFIED"):
+    """A request of 3 bytes a triangle. Indexing one takes over 100, and in a 2D view over 300."""
+    mesh = {"vertices": [5, 0, 0, 6, 0, 0, 5, 1, 0]}
+    request = Method(rpc).request.FromString(
+        Method(rpc).encode({"world": {"view": view, "obstacles": [{"mesh": mesh}]}})
+    )
+    request.world.obstacles[0].mesh.indices.extend([0, 1, 2] * count)
+    return request.SerializeToString()
+
+
 LONG_TRAJECTORY = Method("ComputeTrajectory").encode(trajectory(32_000))
 
 # By their work: too much for a transport's thread, and too much for the first pool of workers.

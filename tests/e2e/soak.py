@@ -25,6 +25,7 @@ from scenes import (
     MEDIUM_VOLLEY,
     RANGE,
     SHORT_AND_SLOW,
+    heap_of_triangles,
     terrain,
     trajectory,
     volley,
@@ -59,6 +60,7 @@ FLOODS = [
     in_one_write("ComputeVolley", volley(1000), 256),
     in_one_write("ComputeRange", RANGE, 20_000, cancelled=True),
 ]
+HEAP = heap_of_triangles("ComputeBatch", 1_300_000, "VIEW_SIDE")
 UP = {"y": 1}
 BOMB = frame(bytes(1_200_000_000), compress=True)
 
@@ -151,6 +153,15 @@ def put_levels(server):
             time.sleep(3)
 
 
+def index_meshes(server):
+    """Together they would take 2 GiB."""
+    time.sleep(5)
+    with contextlib.ExitStack() as stack:
+        channels = [stack.enter_context(server.connect()) for _ in range(5)]
+        for call in [server.start("ComputeBatch", HEAP, channel) for channel in channels]:
+            assert call.code() == StatusCode.OK or "overloaded" in call.details()
+
+
 def flood(server):
     for _ in range(20):
         for once in FLOODS:
@@ -161,6 +172,7 @@ def flood(server):
 HOGS = [
     flood,
     put_levels,
+    index_meshes,
     inflate,
     never_read,
     hoard_worlds,

@@ -1,0 +1,76 @@
+#include "server/runtime/memory_ceiling.h"
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "absl/cleanup/cleanup.h"
+#include "server/runtime/process.h"
+
+namespace deadeye::server {
+namespace {
+
+constexpr int64_t kBytesPerLook = 1 << 20;
+constexpr int64_t kLittleWorkBytes = 8 << 20;
+constexpr int64_t kReserveBytes = 32 << 20;  // Above the limit, for those that hold little.
+constexpr int64_t kLargeBlockBytes = 8 << 20;
+constexpr int64_t kPageBytes = 4 << 10;  // The smallest that there is.
+
+constinit thread_local MemoryCeiling::Work* work_in_hand = nullptr;
+
+}  // namespace
+
+MemoryCeiling::Work::Work(MemoryCeiling& ceiling, MakeRoom make_room)
+    : ceiling_(ceiling),
+      make_room_(std::move(make_room)),
+      next_look_(make_room_ ? 0 : kBytesPerLook) {
+  work_in_hand = this;
+}
+
+MemoryCeiling::Work::~Work() { work_in_hand = nullptr; }
+
+void* MemoryCeiling::Work::Allocate(int64_t bytes) {
+  taken_ += bytes;
+  if (taken_ < next_look_) return std::malloc(bytes);
+  next_look_ = taken_ + kBytesPerLook;
+
+  // Before the test, so that two threads cannot both take the last of the room.
+  ceiling_.Promise(bytes);
+  const absl::Cleanup kept = [&] { ceiling_.Promise(-bytes); };
+  work_in_hand = nullptr;  // After a refusal too, so that unwinding cannot throw again.
+  if (!FindRoom()) throw Reached();
+  work_in_hand = this;
+
+  void* const block = std::malloc(bytes);
+  // A page is resident only once it is written, and the next look must see them all.
+  if (block != nullptr && bytes >= kLargeBlockBytes) {
+    for (int64_t at = 0; at < bytes; at += kPageBytes) static_cast<volatile char*>(block)[at] = 0;
+  }
+  return block;
+}
+
+bool MemoryCeiling::Work::FindRoom() {
+  if (ceiling_.Excess(!make_room_ && taken_ <= kLittleWorkBytes) <= 0) return true;
+  while (make_room_) {
+    ReturnFreedMemory();
+    const int64_t excess = ceiling_.Excess(/*little=*/false);
+    if (excess <= 0) return true;
+    if (!make_room_(excess)) break;
+  }
+  return false;
+}
+
+void* MemoryCeiling::Allocate(size_t bytes) {
+  bytes = std::max<size_t>(bytes, 1);
+  // No system has so much, and a few such sizes still have a sum.
+  if (bytes > INT64_MAX >> 12) return nullptr;
+  return work_in_hand != nullptr ? work_in_hand->Allocate(static_cast<int64_t>(bytes))
+                                 : std::malloc(bytes);
+}
+
+int64_t MemoryCeiling::Excess(bool little) const {
+  // The promises first: a block is resident before its promise is taken back.
+  const int64_t promised = promised_;
+  return promised + ResidentBytes() - limit_ - (little ? kReserveBytes : 0);
+}
+
+}  // namespace deadeye::server

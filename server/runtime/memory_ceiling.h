@@ -1,0 +1,67 @@
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <new>
+#include <utility>
+
+#include "absl/status/status.h"
+
+namespace deadeye::server {
+
+// The most that the whole process may have resident. The budgets bound what clients leave in the
+// server, but only doing a call's work tells what that takes: a mesh's index can be a hundred times
+// the size of its message. Any thread may use it.
+class MemoryCeiling {
+ public:
+  struct Reached : std::bad_alloc {};
+
+  // While it lives, its thread's operator new throws Reached rather than pass the ceiling.
+  class Work {
+   public:
+    // Frees that many bytes, or returns false. It runs inside operator new.
+    using MakeRoom = std::function<bool(int64_t bytes)>;
+
+    // Work that can make room is never counted as little, since what it takes may outlast it.
+    Work(MemoryCeiling& ceiling, MakeRoom make_room);
+    Work(const Work&) = delete;
+    Work& operator=(const Work&) = delete;
+    ~Work();
+
+   private:
+    friend class MemoryCeiling;
+
+    void* Allocate(int64_t bytes);
+    bool FindRoom();
+
+    MemoryCeiling& ceiling_;
+    const MakeRoom make_room_;
+    int64_t taken_ = 0;  // With what has been freed since.
+    int64_t next_look_;
+  };
+
+  MemoryCeiling(int64_t limit, absl::Status refusal)
+      : limit_(limit), refusal_(std::move(refusal)) {}
+
+  // For operator new. Null if the system has no more.
+  static void* Allocate(size_t bytes);
+
+  // Counts memory that is soon to be resident, or with a negative number stops counting it.
+  void Promise(int64_t bytes) { promised_ += bytes; }
+
+  // Asks the system, which takes some microseconds. Those that hold `little` may go a little
+  // higher.
+  absl::Status Check(bool little) const { return Excess(little) > 0 ? refusal_ : absl::OkStatus(); }
+  const absl::Status& refusal() const { return refusal_; }
+
+ private:
+  int64_t Excess(bool little) const;
+
+  const int64_t limit_;
+  const absl::Status refusal_;
+  std::atomic<int64_t> promised_ = 0;
+};
+
+}  // namespace deadeye::server
