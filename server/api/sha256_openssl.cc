@@ -1,6 +1,6 @@
 #include <openssl/evp.h>
 
-#include <cstdlib>
+#include <stdexcept>
 
 #include "server/api/sha256.h"
 
@@ -14,7 +14,9 @@ struct Sha256::State {
 // It fails only with no memory, and a wrong id would give one caller another's level.
 Sha256::Sha256() : state_(std::make_unique<State>()) {
   EVP_MD_CTX* context = state_->context.get();
-  if (context == nullptr || EVP_DigestInit_ex(context, EVP_sha256(), nullptr) != 1) std::abort();
+  if (context == nullptr || EVP_DigestInit_ex(context, EVP_sha256(), nullptr) != 1) {
+    throw std::runtime_error("OpenSSL could not start a SHA-256");
+  }
 }
 
 Sha256::~Sha256() = default;

@@ -303,9 +303,7 @@ class Connection final : public Job,
         expelled_.ok()) {
       Enter(Phase::kReceiving, runtime_.options.http_timeout);
     }
-    const absl::Status room = runtime_.dispatcher.ceiling().Check(/*little=*/false);
-    if (!room.ok()) return room;
-    return runtime_.dispatcher.service().Reserve(*level_room_, std::ssize(body) - before);
+    return runtime_.dispatcher.Reserve(*level_room_, std::ssize(body) - before);
   }
 
   void FreeBody(Parser& parser) {

@@ -88,6 +88,7 @@ Dispatcher::Dispatcher(const Options& options, Metrics& metrics)
       metrics_(metrics),
       ceiling_(std::make_shared<MemoryCeiling>(
           options.max_memory_bytes, OverloadedError("max_memory_bytes", options.max_memory_bytes))),
+      drop_levels_([this](int64_t bytes) { return service_.levels().Drop(bytes); }),
       quotas_(NewQuotas(options, ceiling_)),
       // The light queue is bounded by the memory that its calls hold.
       pools_{NewPool(Lane::kLight, std::numeric_limits<size_t>::max()),
@@ -130,6 +131,11 @@ std::optional<Dispatcher::Result> Dispatcher::AttemptInline(Job& job) {
   after = std::max(after.load(), start - kInlineCostFactor * kInlineBurst) +
           cost * (reply ? kInlineCostFactor : kFalseStartCostFactor);
   return reply;
+}
+
+absl::Status Dispatcher::Reserve(api::UploadRoom& room, int64_t bytes) const {
+  const absl::Status budget = service_.Reserve(room, bytes);
+  return budget.ok() ? ceiling_->Check(/*little=*/false, drop_levels_) : budget;
 }
 
 void Dispatcher::MeasureMemory() {
@@ -229,15 +235,16 @@ std::optional<Dispatcher::Result> Dispatcher::Attempt(Job& job, Lane lane) {
     return run.outgrown ? absl::AbortedError("") : ReasonToStop(run.job);
   };
 
-  MemoryCeiling::Work::MakeRoom make_room;
-  if (job.request_.rpc == api::Rpc::kPutLevel) {
-    make_room = [this](int64_t bytes) { return service_.levels().Drop(bytes); };
-  }
-
+  absl::StatusOr<std::string> inflated =
+      absl::UnknownError("");  // With no text, it allocates nothing.
+  const auto refuse = [&](const absl::Status& status) {
+    if (!inflated.ok()) return Refusal(job.request_, status);
+    return Refusal({.bytes = *inflated, .stream = job.request_.stream}, status);
+  };
   try {
-    const MemoryCeiling::Work work(*ceiling_, std::move(make_room));
+    const bool level = job.request_.rpc == api::Rpc::kPutLevel;
+    const MemoryCeiling::Work work(*ceiling_, level ? drop_levels_ : nullptr);
     std::string_view bytes = job.request_.bytes;
-    absl::StatusOr<std::string> inflated = std::string();
     if (job.request_.compressed) {
       const auto limit = static_cast<size_t>(options_.limits.max_request_bytes);
       // Only a job that has been read has a deadline.
@@ -255,9 +262,9 @@ std::optional<Dispatcher::Result> Dispatcher::Attempt(Job& job, Lane lane) {
     job.expect_long_ = run.spent >= kAllowedSteps[0] && !job.progress_.deadline;
     return reply;
   } catch (const MemoryCeiling::Reached&) {
-    return Refusal(job.request_, ceiling_->refusal());
+    return refuse(ceiling_->refusal());
   } catch (const std::bad_alloc&) {
-    return Refusal(job.request_, OutOfMemoryError());
+    return refuse(OutOfMemoryError());
   } catch (const std::exception& error) {
     Log(Severity::kError, absl::StrCat("a call failed: ", error.what()));
     return absl::InternalError("the server failed to answer; its log says why");

@@ -38,6 +38,9 @@ class Dispatcher {
   // Counts and logs a call that a transport refuses itself.
   void Refuse(api::Rpc rpc, const absl::Status& status) { Record(rpc, status); }
 
+  // Takes `bytes` more for a level whose message a transport holds. It may drop stored levels.
+  absl::Status Reserve(api::UploadRoom& room, int64_t bytes) const;
+
   // Sets the gauges of memory.
   void MeasureMemory();
 
@@ -45,7 +48,6 @@ class Dispatcher {
   void Stop();
 
   const api::Service& service() const { return service_; }
-  const MemoryCeiling& ceiling() const { return *ceiling_; }
 
  private:
   using Result = absl::StatusOr<api::Reply>;
@@ -74,6 +76,7 @@ class Dispatcher {
   const Options& options_;
   Metrics& metrics_;
   const std::shared_ptr<MemoryCeiling> ceiling_;
+  const MemoryCeiling::MakeRoom drop_levels_;
   const Quotas quotas_;
   std::atomic<bool> stopped_ = false;
   std::mutex tender_mutex_;

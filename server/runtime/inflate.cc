@@ -4,6 +4,9 @@
 #include <zlib.h>
 
 #include <algorithm>
+#include <new>
+
+#include "absl/cleanup/cleanup.h"
 
 namespace deadeye::server {
 
@@ -14,6 +17,7 @@ absl::StatusOr<std::string> Inflate(std::string_view compressed, size_t most) {
                   .avail_in = static_cast<uInt>(compressed.size())};
   std::string bytes;
   int result = inflateInit2(&stream, MAX_WBITS + kEitherHeader);
+  const absl::Cleanup end = [&] { inflateEnd(&stream); };
   while (result == Z_OK && bytes.size() <= most) {
     stream.avail_out = static_cast<uInt>(std::min(kBlockBytes, most + 1 - bytes.size()));
     bytes.resize(bytes.size() + stream.avail_out);
@@ -21,7 +25,7 @@ absl::StatusOr<std::string> Inflate(std::string_view compressed, size_t most) {
     result = inflate(&stream, Z_NO_FLUSH);
     bytes.resize(stream.total_out);
   }
-  inflateEnd(&stream);
+  if (result == Z_MEM_ERROR) throw std::bad_alloc();
   if (bytes.size() > most || (result == Z_STREAM_END && stream.avail_in == 0)) return bytes;
   return absl::InvalidArgumentError("request: is marked as compressed, but is damaged");
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <exception>
 
 #include "absl/cleanup/cleanup.h"
 #include "server/runtime/process.h"
@@ -12,6 +13,7 @@ namespace {
 constexpr int64_t kBytesPerLook = 1 << 20;
 constexpr int64_t kLittleWorkBytes = 8 << 20;
 constexpr int64_t kReserveBytes = 32 << 20;  // Above the limit, for those that hold little.
+constexpr int64_t kSpareBytes = 4 << 20;
 constexpr int64_t kLargeBlockBytes = 8 << 20;
 constexpr int64_t kPageBytes = 4 << 10;  // The smallest that there is.
 
@@ -30,15 +32,15 @@ MemoryCeiling::Work::~Work() { work_in_hand = nullptr; }
 
 void* MemoryCeiling::Work::Allocate(int64_t bytes) {
   taken_ += bytes;
-  if (taken_ < next_look_) return std::malloc(bytes);
+  // To throw while the stack unwinds would end the process.
+  if (taken_ < next_look_ || std::uncaught_exceptions() > 0) return std::malloc(bytes);
   next_look_ = taken_ + kBytesPerLook;
 
   // Before the test, so that two threads cannot both take the last of the room.
   ceiling_.Promise(bytes);
   const absl::Cleanup kept = [&] { ceiling_.Promise(-bytes); };
-  work_in_hand = nullptr;  // After a refusal too, so that unwinding cannot throw again.
-  if (!FindRoom()) throw Reached();
-  work_in_hand = this;
+  const bool little = !make_room_ && taken_ <= kLittleWorkBytes;
+  if (!ceiling_.Check(little, make_room_).ok()) throw Reached();
 
   void* const block = std::malloc(bytes);
   // A page is resident only once it is written, and the next look must see them all.
@@ -48,15 +50,16 @@ void* MemoryCeiling::Work::Allocate(int64_t bytes) {
   return block;
 }
 
-bool MemoryCeiling::Work::FindRoom() {
-  if (ceiling_.Excess(!make_room_ && taken_ <= kLittleWorkBytes) <= 0) return true;
-  while (make_room_) {
+absl::Status MemoryCeiling::Check(bool little, const MakeRoom& make_room) const {
+  if (Excess(little) <= 0) return absl::OkStatus();
+  while (make_room) {
     ReturnFreedMemory();
-    const int64_t excess = ceiling_.Excess(/*little=*/false);
-    if (excess <= 0) return true;
-    if (!make_room_(excess)) break;
+    const int64_t excess = Excess(little);
+    if (excess <= 0) return absl::OkStatus();
+    // With some to spare, since returning memory is slow.
+    if (!make_room(excess + kSpareBytes) && !make_room(excess)) break;
   }
-  return false;
+  return refusal_;
 }
 
 void* MemoryCeiling::Allocate(size_t bytes) {

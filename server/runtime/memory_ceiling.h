@@ -17,13 +17,12 @@ namespace deadeye::server {
 class MemoryCeiling {
  public:
   struct Reached : std::bad_alloc {};
+  // Frees that many bytes, or returns false. It may run inside operator new.
+  using MakeRoom = std::function<bool(int64_t bytes)>;
 
   // While it lives, its thread's operator new throws Reached rather than pass the ceiling.
   class Work {
    public:
-    // Frees that many bytes, or returns false. It runs inside operator new.
-    using MakeRoom = std::function<bool(int64_t bytes)>;
-
     // Work that can make room is never counted as little, since what it takes may outlast it.
     Work(MemoryCeiling& ceiling, MakeRoom make_room);
     Work(const Work&) = delete;
@@ -34,7 +33,6 @@ class MemoryCeiling {
     friend class MemoryCeiling;
 
     void* Allocate(int64_t bytes);
-    bool FindRoom();
 
     MemoryCeiling& ceiling_;
     const MakeRoom make_room_;
@@ -53,7 +51,7 @@ class MemoryCeiling {
 
   // Asks the system, which takes some microseconds. Those that hold `little` may go a little
   // higher.
-  absl::Status Check(bool little) const { return Excess(little) > 0 ? refusal_ : absl::OkStatus(); }
+  absl::Status Check(bool little, const MakeRoom& make_room = nullptr) const;
   const absl::Status& refusal() const { return refusal_; }
 
  private:

@@ -2,6 +2,7 @@
 
 import contextlib
 
+import grpc
 import pytest
 from grpc import StatusCode
 from harness import PATIENCE, SANITIZED, failure, wait_until
@@ -61,8 +62,9 @@ def test_calls_whose_worlds_do_not_fit_are_refused_and_cost_no_level(server):
     assert server.start("ComputeBatch", heap_of_triangles("ComputeBatch", 100_000)).result()
 
 
-def test_a_stream_outlives_a_world_that_does_not_fit(server):
-    stream = server.stream()
+@pytest.mark.parametrize("compression", [None, grpc.Compression.Gzip])
+def test_a_stream_outlives_a_world_that_does_not_fit(server, compression):
+    stream = server.stream(compression=compression)
     stream.ask({"world": RANGE["world"]})
     tick_id = Method("StreamBatches").encode({"tick_id": 7})
     refused = stream.ask(heap_of_triangles("StreamBatches", 1_300_000, "VIEW_SIDE") + tick_id)
@@ -81,6 +83,25 @@ def test_levels_are_dropped_to_index_a_new_one(server):
     assert holds(server, large)
     assert holds(server, levels[-1])
     assert server.peak_is_under(MOST_MIB)
+
+
+def test_levels_are_dropped_for_a_levels_json(server):
+    fill_with_levels(server, 30)
+    assert holds(server, server.post("PutLevel", {"world": terrain(1400)}).json()["level_id"])
+    assert server.peak_is_under(MOST_MIB)
+
+
+def test_a_refusal_while_inflating_leaves_nothing_behind(start_server):
+    server = start_server("--max_memory_bytes=1")
+    message = frame(bytes(5_000_000), compress=True)
+    sizes = []
+    with RawConnection(server) as client:
+        for _ in range(6):
+            for _ in range(200):
+                call = client.call("ComputeRange", message, grpc_encoding="gzip")
+                assert call.code == UNAVAILABLE
+            sizes.append(server.memory_mib())
+    assert sizes[-1] - sizes[0] < 16  # zlib's state is 40 KB.
 
 
 def test_a_level_that_cannot_be_indexed_under_it_is_refused(server):
