@@ -92,10 +92,12 @@ def test_levels_are_dropped_for_a_levels_json(server):
 
 
 def test_a_refusal_while_inflating_leaves_nothing_behind(start_server):
-    server = start_server("--max_memory_bytes=1")
+    server = start_server("--max_memory_bytes=1", "--http_timeout=1m")
     message = frame(bytes(5_000_000), compress=True)
     sizes = []
-    with RawConnection(server) as client:
+    with RawConnection(server) as client, contextlib.ExitStack() as stack:
+        for _ in range(400):  # These use up the reserve, so that each refusal comes early.
+            stack.enter_context(server.socket()).sendall(b"GET / HTTP/1.1\r\nA: " + b"a" * 30_000)
         for _ in range(6):
             for _ in range(200):
                 call = client.call("ComputeRange", message, grpc_encoding="gzip")
