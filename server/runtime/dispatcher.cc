@@ -135,7 +135,7 @@ std::optional<Dispatcher::Result> Dispatcher::AttemptInline(Job& job) {
 
 absl::Status Dispatcher::Reserve(api::UploadRoom& room, int64_t bytes) const {
   const absl::Status budget = service_.Reserve(room, bytes);
-  return budget.ok() ? ceiling_->Check(/*little=*/false, drop_levels_) : budget;
+  return budget.ok() ? ceiling_->Check(/*more=*/0, /*little=*/false, drop_levels_) : budget;
 }
 
 void Dispatcher::MeasureMemory() {

@@ -4,7 +4,6 @@
 #include <cstdlib>
 #include <exception>
 
-#include "absl/cleanup/cleanup.h"
 #include "server/runtime/process.h"
 
 namespace deadeye::server {
@@ -36,25 +35,34 @@ void* MemoryCeiling::Work::Allocate(int64_t bytes) {
   if (taken_ < next_look_ || std::uncaught_exceptions() > 0) return std::malloc(bytes);
   next_look_ = taken_ + kBytesPerLook;
 
-  // Before the test, so that two threads cannot both take the last of the room.
-  ceiling_.Promise(bytes);
-  const absl::Cleanup kept = [&] { ceiling_.Promise(-bytes); };
   const bool little = !make_room_ && taken_ <= kLittleWorkBytes;
-  if (!ceiling_.Check(little, make_room_).ok()) throw Reached();
+  do {
+    if (!ceiling_.Check(bytes, little, make_room_).ok()) throw Reached();
+    if (bytes < kLargeBlockBytes) return std::malloc(bytes);
+  } while (!ceiling_.PromiseIfItFits(bytes, little));
 
+  // A page is resident only once it is written, and until then the promise stands for it.
   void* const block = std::malloc(bytes);
-  // A page is resident only once it is written, and the next look must see them all.
-  if (block != nullptr && bytes >= kLargeBlockBytes) {
-    for (int64_t at = 0; at < bytes; at += kPageBytes) static_cast<volatile char*>(block)[at] = 0;
+  for (int64_t at = 0; at < bytes; at += kPageBytes) {
+    if (block != nullptr) static_cast<volatile char*>(block)[at] = 0;
+    ceiling_.Promise(-std::min(kPageBytes, bytes - at));
   }
   return block;
 }
 
-absl::Status MemoryCeiling::Check(bool little, const MakeRoom& make_room) const {
-  if (Excess(little) <= 0) return absl::OkStatus();
+// A promise that did not fit would have others refused for memory that nobody takes.
+bool MemoryCeiling::PromiseIfItFits(int64_t bytes, bool little) {
+  const std::scoped_lock lock(promise_mutex_);  // Two must not both take the last of the room.
+  if (Excess(bytes, little) > 0) return false;
+  Promise(bytes);
+  return true;
+}
+
+absl::Status MemoryCeiling::Check(int64_t more, bool little, const MakeRoom& make_room) const {
+  if (Excess(more, little) <= 0) return absl::OkStatus();
   while (make_room) {
     ReturnFreedMemory();
-    const int64_t excess = Excess(little);
+    const int64_t excess = Excess(more, little);
     if (excess <= 0) return absl::OkStatus();
     // With some to spare, since returning memory is slow.
     if (!make_room(excess + kSpareBytes) && !make_room(excess)) break;
@@ -70,10 +78,13 @@ void* MemoryCeiling::Allocate(size_t bytes) {
                                  : std::malloc(bytes);
 }
 
-int64_t MemoryCeiling::Excess(bool little) const {
-  // The promises first: a block is resident before its promise is taken back.
+int64_t MemoryCeiling::Excess(int64_t more, bool little) const {
+  // A page that is written between two readings counts twice in one order, and not at all in the
+  // other. Those that hold little get the benefit of the doubt.
   const int64_t promised = promised_;
-  return promised + ResidentBytes() - limit_ - (little ? kReserveBytes : 0);
+  const int64_t resident = ResidentBytes();
+  return more + resident - limit_ +
+         (little ? std::min(promised, promised_.load()) - kReserveBytes : promised);
 }
 
 }  // namespace deadeye::server

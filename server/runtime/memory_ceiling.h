@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <mutex>
 #include <new>
 #include <utility>
 
@@ -49,17 +50,19 @@ class MemoryCeiling {
   // Counts memory that is soon to be resident, or with a negative number stops counting it.
   void Promise(int64_t bytes) { promised_ += bytes; }
 
-  // Asks the system, which takes some microseconds. Those that hold `little` may go a little
-  // higher.
-  absl::Status Check(bool little, const MakeRoom& make_room = nullptr) const;
+  // Whether `more` bytes would fit. It asks the system, which takes some microseconds. Those that
+  // hold `little` have a reserve above the limit.
+  absl::Status Check(int64_t more, bool little, const MakeRoom& make_room = nullptr) const;
   const absl::Status& refusal() const { return refusal_; }
 
  private:
-  int64_t Excess(bool little) const;
+  bool PromiseIfItFits(int64_t bytes, bool little);
+  int64_t Excess(int64_t more, bool little) const;
 
   const int64_t limit_;
   const absl::Status refusal_;
   std::atomic<int64_t> promised_ = 0;
+  std::mutex promise_mutex_;
 };
 
 }  // namespace deadeye::server

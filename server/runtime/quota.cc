@@ -50,7 +50,7 @@ absl::Status Quota::Check(const Account& account, int64_t piece) {
   const bool alone = all - piece <= kLittleBytes;  // The limits on one call bound this.
   if (probe || alone) return absl::OkStatus();
   if (!fair && !little) return quota.refusal_;
-  return all <= reserve ? absl::OkStatus() : quota.ceiling_->Check(little);
+  return all <= reserve ? absl::OkStatus() : quota.ceiling_->Check(/*more=*/0, little);
 }
 
 }  // namespace deadeye::server
