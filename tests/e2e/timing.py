@@ -14,7 +14,16 @@ from bare_http2 import in_one_write
 from game import Game, timed_tick
 from protos import Method
 from raw_grpc import RawConnection, frame
-from scenes import DANGER_ZONE, LONG_TRAJECTORY, RANGE, SHORT_AND_SLOW, terrain, trajectory, volley
+from scenes import (
+    DANGER_ZONE,
+    LONG_TRAJECTORY,
+    RANGE,
+    SHORT_AND_SLOW,
+    heap_of_triangles,
+    terrain,
+    trajectory,
+    volley,
+)
 
 SECONDS = 10
 
@@ -65,6 +74,9 @@ NEIGHBOURS = {
     "a flood of cancellations": in_one_write("ComputeRange", RANGE, 20_000, cancelled=True),
     "4 worlds of 4 MB": over_grpc("ComputeBatch", {"world": terrain(724)}, 4),
     "a stream of 4 MB worlds": over_grpc("StreamBatches", {"world": terrain(724)}, 1, messages=8),
+    "4 meshes of 4 MB": over_grpc(
+        "ComputeBatch", heap_of_triangles("ComputeBatch", 1_300_000, "VIEW_SIDE"), 4
+    ),
     "long trajectories as JSON": over_http("ComputeTrajectory", trajectory(32_000), 1),
 }
 
