@@ -34,7 +34,9 @@ bool FailAllocation(size_t skipped, const std::function<void()>& run) {
 // Not inlined, so that GCC sees no free() of what new returned.
 [[gnu::noinline]] void* operator new(size_t size, const std::nothrow_t& /*tag*/) noexcept {
   size_t& left = deadeye::allocations_to_failure;
-  if (left > 0 && --left == 0) return nullptr;
+  const bool fails = left == 1;
+  if (left > 0) --left;
+  if (fails) return nullptr;
   size = std::max<size_t>(size, 1);
   deadeye::bytes_allocated += size;
   return std::malloc(size);
