@@ -138,16 +138,16 @@ absl::Status LevelStore::Add(Entry entry) {
   Count(stored.level, 1);
   Entries& entries = stored.kept ? kept_ : recent_;
   entries.splice(entries.begin(), added);
-  while (bytes_ > max_bytes_ && !recent_.empty() && &recent_.back() != &stored) {
-    DropOldest(dropped);
-  }
+  DropDownTo(max_bytes_, dropped, &stored);
   return absl::OkStatus();
 }
 
-void LevelStore::DropOldest(Entries& dropped) {
-  Count(recent_.back().level, -1);
-  by_id_.erase(recent_.back().id);
-  dropped.splice(dropped.end(), recent_, std::prev(recent_.end()));
+void LevelStore::DropDownTo(int64_t bytes, Entries& dropped, const Entry* spared) {
+  while (bytes_ > bytes && !recent_.empty() && &recent_.back() != spared) {
+    Count(recent_.back().level, -1);
+    by_id_.erase(recent_.back().id);
+    dropped.splice(dropped.end(), recent_, std::prev(recent_.end()));
+  }
 }
 
 absl::Status LevelStore::GrowUploads(int64_t more) {
@@ -160,7 +160,7 @@ absl::Status LevelStore::GrowUploads(int64_t more) {
         "the server is taking in as many levels as it has room for (max_level_bytes); try again");
   }
   uploading_bytes_ += more;
-  while (bytes_ > room && !recent_.empty()) DropOldest(dropped);
+  DropDownTo(room, dropped);
   return absl::OkStatus();
 }
 
@@ -170,7 +170,7 @@ bool LevelStore::Drop(int64_t bytes) {
   const Lock lock(mutex_);
   const int64_t left = bytes_ - bytes;
   if (left < kept_bytes_) return false;
-  while (bytes_ > left && !recent_.empty()) DropOldest(dropped);
+  DropDownTo(left, dropped);
   return !dropped.empty();
 }
 

@@ -64,7 +64,8 @@ class LevelStore {
   absl::StatusOr<Entry> FindEntry(std::string_view id);
   absl::StatusOr<Entry> Index(World world, Entry base, std::span<const HeightPatch> patches) const;
   absl::Status Add(Entry entry);
-  void DropOldest(Entries& dropped);
+  // The least recently used first. It stops at `spared`.
+  void DropDownTo(int64_t bytes, Entries& dropped, const Entry* spared = nullptr);
   // Gives a part and those within it their places in `holders_`.
   void Enrol(const SharedPart& part);
   // With a `change` of 1 or -1, counts a level's or a part's memory in or out. It allocates
