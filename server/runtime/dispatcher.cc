@@ -235,10 +235,9 @@ std::optional<Dispatcher::Result> Dispatcher::Attempt(Job& job, Lane lane) {
     return run.outgrown ? absl::AbortedError("") : ReasonToStop(run.job);
   };
 
-  absl::StatusOr<std::string> inflated =
-      absl::UnknownError("");  // With no text, it allocates nothing.
+  std::optional<std::string> inflated;  // It outlives a refusal, which needs its tick's id.
   const auto refuse = [&](const absl::Status& status) {
-    if (!inflated.ok()) return Refusal(job.request_, status);
+    if (!inflated) return Refusal(job.request_, status);
     return Refusal({.bytes = *inflated, .stream = job.request_.stream}, status);
   };
   try {
@@ -250,9 +249,9 @@ std::optional<Dispatcher::Result> Dispatcher::Attempt(Job& job, Lane lane) {
       // Only a job that has been read has a deadline.
       const bool light = lane == Lane::kLight && !job.progress_.deadline;
       const size_t most = light ? std::min(limit, kLightBinaryBytes) : limit;
-      inflated = Inflate(bytes, most);
-      if (!inflated.ok()) return inflated.status();
-      bytes = *inflated;
+      absl::StatusOr<std::string> plain = Inflate(bytes, most);
+      if (!plain.ok()) return plain.status();
+      bytes = inflated.emplace(*std::move(plain));
       if (bytes.size() > limit) return api::CheckRequestSize(bytes.size(), options_.limits);
       if (bytes.size() > most) return std::nullopt;
     }
