@@ -142,6 +142,14 @@ class Server:
     def call(self, rpc, request, **options):
         return self.start(rpc, request, **options).result()
 
+    def start_upload(self, messages, channel=None, **options):
+        """Starts a PutLevel, and returns its future."""
+        call = Method("PutLevel").bind((channel or self.channel).stream_unary)
+        return call.future(iter(messages), timeout=PATIENCE, **options)
+
+    def put_level(self, messages, **options):
+        return self.start_upload(messages, **options).result().level_id
+
     def health(self, service="", **options):
         response = self.call("grpc.health.v1.Health.Check", {"service": service}, **options)
         return response.ServingStatus.Name(response.status)

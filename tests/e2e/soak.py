@@ -14,7 +14,7 @@ import pytest
 from bare_http2 import in_one_write
 from game import Game
 from grpc import StatusCode
-from harness import PATIENCE, failure
+from harness import failure
 from protos import Method
 from raw_grpc import RawConnection, frame
 from scenes import (
@@ -146,10 +146,9 @@ def run_out_of_time(server):
 def put_levels(server):
     """Each is new, so after some minutes the store is full."""
     with server.connect() as channel:
-        put = Method("PutLevel").bind(channel.stream_unary)
         for _ in range(5):
             name = {"world": {"obstacles": [{"name": str(time.time()), "plane": {"normal": UP}}]}}
-            assert put(iter([LARGE_WORLD] * 5 + [name]), timeout=PATIENCE).level_id
+            assert server.put_level([LARGE_WORLD] * 5 + [name], channel=channel)
             time.sleep(3)
 
 

@@ -5,7 +5,7 @@ import contextlib
 import grpc
 import pytest
 from grpc import StatusCode
-from harness import PATIENCE, SANITIZED, failure, wait_until
+from harness import SANITIZED, failure, wait_until
 from protos import Method
 from raw_grpc import RawConnection, frame
 from scenes import LONG_TRAJECTORY, RANGE, heap_of_triangles, terrain
@@ -22,11 +22,6 @@ def server(start_server):
     return start_server(f"--max_memory_bytes={CEILING_MIB << 20}", "--http_timeout=1m")
 
 
-def put(server, messages):
-    call = Method("PutLevel").bind(server.channel.stream_unary)
-    return call(iter(messages), timeout=PATIENCE).level_id
-
-
 def holds(server, level_id):
     call = server.start("ComputeRange", {**RANGE, "world": {"level_id": level_id}})
     return call.code() == StatusCode.OK
@@ -39,7 +34,7 @@ def fill_with_levels(server, count):
         {"world": {"obstacles": [{"name": str(i), "plane": {"normal": {"y": 1}}}]}}
         for i in range(count)
     ]
-    return [put(server, [field, mark]) for mark in marks]
+    return [server.put_level([field, mark]) for mark in marks]
 
 
 def test_the_default_is_the_budgets_and_room_for_the_workers(start_server):
@@ -79,7 +74,7 @@ def test_levels_are_dropped_to_index_a_new_one(server):
     levels = fill_with_levels(server, 30)
     assert not holds(server, levels[0])
     assert holds(server, levels[-10])
-    large = put(server, [heap_of_triangles("PutLevel", 400_000)])
+    large = server.put_level([heap_of_triangles("PutLevel", 400_000)])
     assert holds(server, large)
     assert holds(server, levels[-1])
     assert server.peak_is_under(MOST_MIB)
@@ -107,7 +102,7 @@ def test_a_refusal_while_inflating_leaves_nothing_behind(start_server):
 
 
 def test_a_level_that_cannot_be_indexed_under_it_is_refused(server):
-    code, message = failure(put, server, [heap_of_triangles("PutLevel", 1_300_000)] * 2)
+    code, message = failure(server.put_level, [heap_of_triangles("PutLevel", 1_300_000)] * 2)
     assert code == StatusCode.UNAVAILABLE
     assert "max_memory_bytes" in message
     assert server.peak_is_under(MOST_MIB)
@@ -148,8 +143,7 @@ def test_at_default_flags_everything_at_once_fits_in_the_deployments_gibibyte(st
             stack.callback(stream.close)
             stream.ask(world)
         calls = [server.start("ComputeBatch", heap, server.connect()) for _ in range(5)]
-        upload = Method("PutLevel").bind(server.connect().stream_unary)
-        calls.append(upload.future(iter([part] * 14), timeout=PATIENCE))
+        calls.append(server.start_upload([part] * 14, server.connect()))
         for _ in range(24):
             hog = stack.enter_context(RawConnection(server, window=0))
             for _ in range(5):

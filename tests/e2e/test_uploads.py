@@ -4,7 +4,7 @@ import json
 
 import pytest
 from grpc import StatusCode
-from harness import PATIENCE, HttpReply, failure, wait_until
+from harness import HttpReply, failure, wait_until
 from protos import Method
 from scenes import terrain
 
@@ -21,20 +21,15 @@ def parts(side, rows=205):
         yield Method("PutLevel").encode({"world": world, "continues": start > 0})
 
 
-def put(server, messages, **options):
-    call = Method("PutLevel").bind(server.channel.stream_unary)
-    return call(iter(messages), timeout=PATIENCE, **options).level_id
-
-
 def test_a_level_is_the_same_however_it_comes(start_server):
     server = start_server()
     messages = list(parts(SIDE))
-    level_id = put(server, messages)
+    level_id = server.put_level(messages)
     assert server.metric("deadeye_calls_total", rpc="PutLevel") == 1
     flight = server.call("ComputeTrajectory", {**SHOT, "world": {"level_id": level_id}})
     assert flight.ending.position.y == pytest.approx(-8.5)
 
-    assert put(server, messages, compression=2) == level_id
+    assert server.put_level(messages, compression=2) == level_id
     body = json.dumps({"world": terrain(SIDE)}).encode()
     for sent in (body, iter([body[:99], body[99:]])):
         assert server.post("PutLevel", sent).json()["level_id"] == level_id
@@ -42,9 +37,9 @@ def test_a_level_is_the_same_however_it_comes(start_server):
 
 def test_a_bad_upload_names_its_fault(start_server):
     server = start_server("--max_level_bytes=5000000")
-    assert failure(put, server, [])[0] == StatusCode.INVALID_ARGUMENT
-    assert failure(put, server, [{"continues": True}])[1].startswith("continues: ")
-    assert "max_level_bytes" in failure(put, server, parts(SIDE))[1]
+    assert failure(server.put_level, [])[0] == StatusCode.INVALID_ARGUMENT
+    assert failure(server.put_level, [{"continues": True}])[1].startswith("continues: ")
+    assert "max_level_bytes" in failure(server.put_level, parts(SIDE))[1]
     refusal = server.post("PutLevel", b" " * 5_000_001)
     assert refusal.status == 413
     assert "max_level_bytes" in refusal.json()["message"]
@@ -52,7 +47,7 @@ def test_a_bad_upload_names_its_fault(start_server):
 
 def test_levels_on_their_way_in_share_the_stores_memory(start_server):
     server = start_server("--max_level_bytes=60000000", "--http_timeout=1h")
-    small = {"level_id": put(server, [{"world": terrain(200)}])}
+    small = {"level_id": server.put_level([{"world": terrain(200)}])}
     head = b"POST /v1/PutLevel HTTP/1.1\r\nContent-Length: 60000000\r\n\r\n"
     with server.socket() as first, server.socket() as second, server.socket() as third:
         for client in (first, second):
